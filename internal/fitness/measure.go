@@ -133,3 +133,22 @@ func MetresBetween(lat1, lon1, lat2, lon2 float64) float64 {
 	h := north*north + math.Cos(lat1*radians)*math.Cos(lat2*radians)*east*east
 	return 2 * earthRadiusM * math.Asin(math.Sqrt(min(h, 1)))
 }
+
+// CoveredSeconds is how much time a channel's readings stand for, so that a
+// device which writes every few seconds compares fairly with one at 1 Hz.
+func CoveredSeconds(times []int64, values []float64) int64 {
+	var covered int64
+	previous := -1
+	for i, value := range values {
+		if !isReading(value) {
+			continue
+		}
+		if previous >= 0 && times[i]-times[previous] <= maxHoldS {
+			covered += times[i] - times[previous]
+		} else {
+			covered++
+		}
+		previous = i
+	}
+	return covered
+}

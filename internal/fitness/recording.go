@@ -59,6 +59,9 @@ type Summary struct {
 	SubSport string `json:"sub_sport,omitempty"`
 	Name     string `json:"name,omitempty"`
 	Notes    string `json:"notes,omitempty"`
+	// Relabelled marks a name, notes and sport that come from where the
+	// athlete edited them, such as Strava, and not from the file itself.
+	Relabelled bool `json:"relabelled,omitempty"`
 	// Group is shared by the legs of one multisport file, and otherwise empty.
 	Group string `json:"group,omitempty"`
 	// Recovered marks a recording rebuilt from a damaged or unfinished file.

@@ -1,0 +1,127 @@
+package fitness
+
+import (
+	"slices"
+	"time"
+)
+
+// Activity is one workout in the merged history, however many recordings
+// there are of it.
+type Activity struct {
+	ID string
+	// Start carries the offset where the workout happened.
+	Start    time.Time
+	Sport    Sport
+	SubSport string
+	Name     string
+	Notes    string
+	// Group is shared by the legs of one multisport event.
+	Group       string
+	Totals      Totals
+	PoolLengthM *float64
+	// Recovered and ClockUnset are those of its primary recordings.
+	Recovered  bool
+	ClockUnset bool
+	// Members are in order of trust, so the first is a primary one.
+	Members []Member
+}
+
+// Day is the athlete's local day on which the activity started.
+func (a Activity) Day() Date { return DateOf(a.Start) }
+
+// Span is the time from the first primary recording's start to the last one's end.
+func (a Activity) Span() Span {
+	primaries := a.Primaries()
+	return Span{primaries[0].Span.Start, primaries[len(primaries)-1].Span.End}
+}
+
+// Primaries returns the members that give the totals, in time order.
+func (a Activity) Primaries() []Member {
+	primaries := slices.DeleteFunc(slices.Clone(a.Members), func(m Member) bool { return m.Role != Primary })
+	slices.SortStableFunc(primaries, func(a, b Member) int { return a.Span.Start.Compare(b.Span.Start) })
+	return primaries
+}
+
+// Sources names the recordings, each name once.
+func (a Activity) Sources() []string {
+	var names []string
+	for _, member := range a.Members {
+		if !slices.Contains(names, member.Source) {
+			names = append(names, member.Source)
+		}
+	}
+	return names
+}
+
+// RecordingIDs lists the stored recordings that the activity is made of.
+func (a Activity) RecordingIDs() []int64 {
+	ids := make([]int64, len(a.Members))
+	for i, member := range a.Members {
+		ids[i] = member.RecordingID
+	}
+	return ids
+}
+
+// Role is what a recording does for an activity.
+type Role string
+
+// The roles.
+const (
+	// Primary gives the totals. An activity that the athlete joined from
+	// several has one primary after another.
+	Primary Role = "primary"
+	// Duplicate is another account of the same workout. It fills what the
+	// primary lacks.
+	Duplicate Role = "duplicate"
+	// Lender ran through more than this activity and only lends it channels.
+	Lender Role = "lender"
+)
+
+// Ref names a recording, or a piece of one that the athlete has cut, in a way
+// that survives importing it again.
+type Ref struct {
+	// Key is the recording's natural key.
+	Key string `json:"key"`
+	// Piece is the Unix second of the cut where the piece begins; 0 for the first.
+	Piece int64 `json:"piece,omitempty"`
+}
+
+// Member is a recording's part in an activity.
+type Member struct {
+	Ref
+	RecordingID int64  `json:"recording_id"`
+	Role        Role   `json:"role"`
+	Source      string `json:"source"`
+	Span        Span   `json:"span"`
+	// Partial says that Span is less than the recording, whose own totals
+	// then do not apply.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// EditKind says what an Edit changes.
+type EditKind string
+
+// The kinds of edit.
+const (
+	EditName   EditKind = "name"
+	EditSport  EditKind = "sport"
+	EditDelete EditKind = "delete"
+	// EditCut starts a new piece at its Ref's second.
+	EditCut EditKind = "cut"
+	// EditPin overrules merging: pieces with one value are one activity, and
+	// pieces with different values never are.
+	EditPin EditKind = "pin"
+)
+
+// Edit is a change that the athlete made, kept apart from what sources said.
+type Edit struct {
+	Ref
+	Kind  EditKind
+	Value string
+}
+
+// Version is one stored version of a recording. IDs rise in order of arrival.
+type Version struct {
+	ID int64
+	Summary
+}

@@ -1,0 +1,116 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/musette/musette/internal/fitness"
+)
+
+// fragmentShare is the share of the fullest recording's time and distance
+// below which another is a fragment: its battery died, say.
+const fragmentShare = 0.75
+
+// byTrust orders pieces by whose totals are believed first.
+func byTrust(a, b *piece) int {
+	formats := []fitness.Format{fitness.FIT, fitness.TCX, fitness.GPX, fitness.Relayed}
+	return cmp.Or(
+		falseFirst(a.of.Format == fitness.Relayed, b.of.Format == fitness.Relayed),
+		falseFirst(a.of.Recovered, b.of.Recovered),
+		cmp.Compare(slices.Index(formats, a.of.Format), slices.Index(formats, b.of.Format)),
+		falseFirst(a.of.Group == "", b.of.Group == ""),
+		falseFirst(a.of.Totals.DistanceM == nil, b.of.Totals.DistanceM == nil),
+		falseFirst(a.of.Totals.AvgPowerW == nil, b.of.Totals.AvgPowerW == nil),
+		cmp.Compare(b.span.Duration(), a.span.Duration()),
+		byRef(a, b),
+	)
+}
+
+// rank sorts a cluster by trust, with fragments and then bare straps last.
+func rank(members []*piece) {
+	var longestS, furthestM float64
+	onlySensors := !slices.ContainsFunc(members, func(p *piece) bool { return !p.isSensor() })
+	for _, p := range members {
+		if onlySensors || !p.isSensor() {
+			longestS, furthestM = max(longestS, p.span.Duration().Seconds()), max(furthestM, p.share(p.of.Totals.DistanceM))
+		}
+	}
+	fragment := func(p *piece) bool {
+		farEnough := furthestM > 0 && p.share(p.of.Totals.DistanceM) >= fragmentShare*furthestM
+		return p.of.Group == "" && !farEnough && p.span.Duration().Seconds() < fragmentShare*longestS
+	}
+	slices.SortFunc(members, func(a, b *piece) int {
+		return cmp.Or(falseFirst(a.isSensor(), b.isSensor()), falseFirst(fragment(a), fragment(b)), byTrust(a, b))
+	})
+}
+
+// describe makes the activity of a cluster.
+func describe(members, lenders []*piece, zone *time.Location) fitness.Activity {
+	rank(members)
+	activity := fitness.Activity{Totals: members[0].of.Totals}
+	var duplicates []fitness.Member
+	for _, p := range members {
+		if member := p.as(fitness.Primary); claimTime(&member, activity.Members) {
+			activity.Members = append(activity.Members, member)
+			activity.Recovered = activity.Recovered || p.of.Recovered
+			activity.ClockUnset = activity.ClockUnset || p.of.ClockUnset
+		} else {
+			duplicates = append(duplicates, p.as(fitness.Duplicate))
+		}
+	}
+	activity.Members = append(activity.Members, duplicates...)
+	for _, p := range lenders {
+		activity.Members = append(activity.Members, p.as(fitness.Lender))
+	}
+	label(&activity, members)
+
+	activity.Start = activity.Span().Start.In(zone)
+	if i := slices.IndexFunc(members, func(p *piece) bool { return p.of.OffsetS != nil }); i >= 0 {
+		activity.Start = activity.Start.In(time.FixedZone("", *members[i].of.OffsetS))
+	}
+	return activity
+}
+
+func (p *piece) as(role fitness.Role) fitness.Member {
+	return fitness.Member{Ref: p.ref, RecordingID: p.of.ID, Role: role, Source: p.of.Source(), Span: p.span, Partial: p.partial}
+}
+
+// claimTime reports whether a member adds time of its own to the primaries. If
+// it does, it gives up the time that they already count.
+func claimTime(member *fitness.Member, primaries []fitness.Member) bool {
+	const clockSkew = 5 * time.Second
+	for _, primary := range primaries {
+		switch {
+		case overlapByHalf(member.Span, primary.Span):
+			return false
+		case member.Span.Overlap(primary.Span) <= clockSkew:
+		case member.Span.Start.Before(primary.Span.Start):
+			member.Span.End, member.Partial = primary.Span.Start, true
+		default:
+			member.Span.Start, member.Partial = primary.Span.End, true
+		}
+	}
+	return true
+}
+
+// label takes each label from the most trusted member that has it, and lets
+// the athlete's edits win.
+func label(activity *fitness.Activity, members []*piece) {
+	var name, sport string
+	for _, p := range members {
+		name, sport = cmp.Or(name, p.edits[fitness.EditName]), cmp.Or(sport, p.edits[fitness.EditSport])
+		activity.Name, activity.Notes = cmp.Or(activity.Name, p.of.Name), cmp.Or(activity.Notes, p.of.Notes)
+		activity.Group, activity.PoolLengthM = cmp.Or(activity.Group, p.of.Group), cmp.Or(activity.PoolLengthM, p.of.PoolLengthM)
+		if activity.Sport == "" || !activity.Sport.Known() && p.of.Sport.Known() {
+			activity.Sport, activity.SubSport = p.of.Sport, ""
+		}
+		if p.of.Sport == activity.Sport {
+			activity.SubSport = cmp.Or(activity.SubSport, p.of.SubSport)
+		}
+	}
+	activity.Name = cmp.Or(name, activity.Name)
+	if sport != "" && fitness.Sport(sport) != activity.Sport {
+		activity.Sport, activity.SubSport = fitness.Sport(sport), ""
+	}
+}

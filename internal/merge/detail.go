@@ -1,0 +1,78 @@
+package merge
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/musette/musette/internal/fitness"
+)
+
+// Detail gives an activity's laps, lengths and sets. Each list comes whole
+// from one recording: the primary, or else the first duplicate that has it.
+func Detail(activity fitness.Activity, recordings Recordings) fitness.Detail {
+	var all fitness.Detail
+	primaries := activity.Primaries()
+	for i, primary := range primaries {
+		if i > 0 && primary.Span.Start.After(primaries[i-1].Span.End) {
+			all.Pauses = append(all.Pauses, fitness.Span{Start: primaries[i-1].Span.End, End: primary.Span.Start})
+		}
+		part := detailOf(primary, recordings[primary.RecordingID])
+		for _, other := range activity.Members {
+			if other.Role == fitness.Duplicate && covers(primary.Span, other.Span) {
+				fillDetail(&part, detailOf(other, recordings[other.RecordingID]))
+			}
+		}
+		all.Laps, all.Lengths = append(all.Laps, part.Laps...), append(all.Lengths, part.Lengths...)
+		all.Sets, all.Pauses = append(all.Sets, part.Sets...), append(all.Pauses, part.Pauses...)
+		if len(primaries) == 1 {
+			all.Fields = part.Fields
+		}
+	}
+	return all
+}
+
+func fillDetail(detail *fitness.Detail, other fitness.Detail) {
+	if len(detail.Laps) == 0 {
+		detail.Laps = other.Laps
+	}
+	if len(detail.Lengths) == 0 {
+		detail.Lengths = other.Lengths
+	}
+	if len(detail.Sets) == 0 {
+		detail.Sets = other.Sets
+	}
+	if len(detail.Fields) == 0 {
+		detail.Fields = other.Fields
+	}
+}
+
+// detailOf cuts a recording's detail to a member's span. A lap that the cut
+// runs through is measured anew.
+func detailOf(member fitness.Member, recording fitness.Recording) fitness.Detail {
+	if !member.Partial {
+		return recording.Detail
+	}
+	span := member.Span
+	detail := fitness.Detail{
+		Lengths: slices.DeleteFunc(slices.Clone(recording.Lengths), func(l fitness.Length) bool { return !span.Contains(l.Start) }),
+		Sets:    slices.DeleteFunc(slices.Clone(recording.Sets), func(s fitness.Set) bool { return !span.Contains(s.Start) }),
+	}
+	for _, pause := range recording.Pauses {
+		if pause.Overlap(span) > 0 {
+			detail.Pauses = append(detail.Pauses, pause.Clip(span))
+		}
+	}
+	for _, lap := range recording.Laps {
+		length := cmp.Or(lap.Totals.ElapsedS, lap.Totals.TimerS, new(0.0))
+		whole := fitness.Span{Start: lap.Start, End: lap.Start.Add(fitness.Seconds(*length))}
+		switch inside := whole.Clip(span); {
+		case inside.Duration() < time.Second:
+			continue
+		case whole.Duration()-inside.Duration() >= time.Second:
+			lap.Start, lap.Totals = inside.Start, measure(recording, inside)
+		}
+		detail.Laps = append(detail.Laps, lap)
+	}
+	return detail
+}
