@@ -1,0 +1,209 @@
+package account
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/secret"
+	"github.com/musette/musette/internal/store"
+)
+
+const (
+	// KeyPrefix starts every key, so that people and secret scanners know one.
+	KeyPrefix = "msk_"
+	// MaxKeys is how many working keys a user may have.
+	MaxKeys = 100
+	// MaxKeyName is in characters.
+	MaxKeyName = 80
+
+	hintLength   = len(KeyPrefix) + 4
+	maxKeyYears  = 100
+	maxKeyLength = 128
+)
+
+// GrantKind says which kind of credential opens a grant.
+type GrantKind string
+
+// KeyGrant is a grant that a key opens.
+const KeyGrant GrantKind = "key"
+
+// Grant is what a user lets one key or agent do.
+type Grant struct {
+	ID   int64
+	Kind GrantKind
+	Name string
+	// Hint is the first characters of the key, enough to tell keys apart.
+	Hint      string
+	Access    Access
+	CreatedAt time.Time
+	// Each of these is nil for never. LastUsedAt may be a minute behind.
+	// ConnectedAt is the first tool call that succeeded.
+	ExpiresAt, LastUsedAt, ConnectedAt, RevokedAt *time.Time
+}
+
+// Expired reports whether the grant has run out at now.
+func (g Grant) Expired(now time.Time) bool { return g.ExpiresAt != nil && !now.Before(*g.ExpiresAt) }
+
+func grantOf(row store.Grant) Grant {
+	return Grant{
+		ID: row.ID, Kind: GrantKind(row.Kind), Name: row.Name, Hint: row.KeyHint,
+		Access: Access{
+			Toolsets: splitToolsets(row.Toolsets), Write: splitToolsets(row.WriteToolsets),
+			Location: row.Location, Raw: row.Raw, Upload: row.Upload, Compact: row.Compact,
+		},
+		CreatedAt: row.CreatedAt, ExpiresAt: row.ExpiresAt, LastUsedAt: row.LastUsedAt, ConnectedAt: row.ConnectedAt, RevokedAt: row.RevokedAt,
+	}
+}
+
+// NewKey describes a key to create.
+type NewKey struct {
+	Name   string
+	Access Access
+	// ExpiresAt is nil for a key that lasts until it is revoked.
+	ExpiresAt *time.Time
+	// ByCommand says in the user's log that the operator made the key.
+	ByCommand bool
+}
+
+func (n NewKey) row(now time.Time) (store.Grant, error) {
+	name := fitness.CleanLine(n.Name, MaxKeyName+1)
+	if name == "" || utf8.RuneCountInString(name) > MaxKeyName {
+		return store.Grant{}, fitness.FieldErrorf("name", "Give the key a name of up to %d characters, such as the agent that will use it.", MaxKeyName)
+	}
+	if err := n.Access.Validate(); err != nil {
+		return store.Grant{}, err
+	}
+	access := n.Access.normalized()
+	row := store.Grant{
+		Kind: string(KeyGrant), Name: name, Toolsets: joinToolsets(access.Toolsets, ","), WriteToolsets: joinToolsets(access.Write, ","),
+		Location: access.Location, Raw: access.Raw, Upload: access.Upload, Compact: access.Compact, CreatedAt: now,
+	}
+	if n.ExpiresAt != nil {
+		if !n.ExpiresAt.After(now) || n.ExpiresAt.After(now.AddDate(maxKeyYears, 0, 0)) {
+			return store.Grant{}, fitness.FieldErrorf("expires", "Choose an expiry in the next %d years, or none.", maxKeyYears)
+		}
+		row.ExpiresAt = new(n.ExpiresAt.UTC().Truncate(time.Microsecond))
+	}
+	return row, nil
+}
+
+// CreateKey returns a new grant and its key, which cannot be read again. Its
+// field errors name "name", "toolsets", "write" and "expires".
+func (s *Service) CreateKey(ctx context.Context, user User, n NewKey) (Grant, string, error) {
+	row, err := n.row(s.now())
+	if err != nil {
+		return Grant{}, "", err
+	}
+	key := secret.NewToken(KeyPrefix)
+	row.KeyHint = key[:hintLength]
+	event := KeyCreated
+	if n.ByCommand {
+		event = KeyCreatedByCommand
+	}
+	err = s.change(ctx, func(tx *store.Store) error {
+		if _, err := s.activeUser(ctx, tx, user.ID); err != nil {
+			return err
+		}
+		if err := s.checkRoomForKey(ctx, tx, user); err != nil {
+			return err
+		}
+		if err := tx.CreateKeyGrant(ctx, user.ID, secret.Hash(key), &row); err != nil {
+			return err
+		}
+		return s.note(ctx, tx, user.ID, nil, event, row.Name)
+	})
+	if err != nil {
+		return Grant{}, "", err
+	}
+	return grantOf(row), key, nil
+}
+
+func (s *Service) checkRoomForKey(ctx context.Context, tx *store.Store, user User) error {
+	rows, err := tx.Grants(ctx, user.ID)
+	working := 0
+	for _, row := range rows {
+		if grant := grantOf(row); grant.Kind == KeyGrant && !grant.Expired(s.now()) {
+			working++
+		}
+	}
+	if working >= MaxKeys {
+		return fitness.Errorf(fitness.Conflict, "An account can have %d keys. Revoke one that is no longer used.", MaxKeys)
+	}
+	return err
+}
+
+// Grants lists a user's grants that are not revoked, the newest first. Their
+// Access is as the user chose it, before the server's off switches.
+func (s *Service) Grants(ctx context.Context, user User) ([]Grant, error) {
+	rows, err := s.db.Grants(ctx, user.ID)
+	grants := make([]Grant, len(rows))
+	for i, row := range rows {
+		grants[i] = grantOf(row)
+	}
+	return grants, err
+}
+
+// Grant returns one of a user's grants, even a revoked one. Another user's is NotFound.
+func (s *Service) Grant(ctx context.Context, user User, id int64) (Grant, error) {
+	row, err := s.db.Grant(ctx, user.ID, id)
+	return grantOf(row), err
+}
+
+// RevokeGrant ends one of a user's grants. Another user's is NotFound.
+func (s *Service) RevokeGrant(ctx context.Context, user User, id int64) error {
+	return s.change(ctx, func(tx *store.Store) error {
+		row, err := tx.Grant(ctx, user.ID, id)
+		if err != nil {
+			return err
+		}
+		if err := tx.RevokeGrant(ctx, user.ID, id, s.now()); err != nil {
+			return err
+		}
+		return s.note(ctx, tx, user.ID, nil, KeyRevoked, row.Name)
+	})
+}
+
+// Caller is who a request is from, and what they may do during it. It must
+// not be kept for later requests, which would miss a revocation.
+type Caller struct {
+	User User
+	// Grant.Access has the server's off switches applied.
+	Grant  Grant
+	Policy Policy
+}
+
+// Authenticate returns the caller of a bearer credential, without the word
+// "Bearer". Any that is unknown, expired, revoked or barred is Unauthorized.
+// It makes one query, and a write once a minute.
+func (s *Service) Authenticate(ctx context.Context, bearer string) (Caller, error) {
+	if !strings.HasPrefix(bearer, KeyPrefix) || len(bearer) > maxKeyLength {
+		return Caller{}, badCredential()
+	}
+	found, err := s.db.CredentialByKey(ctx, secret.Hash(bearer))
+	if fitness.Is(err, fitness.NotFound) {
+		return Caller{}, badCredential()
+	}
+	if err != nil {
+		return Caller{}, err
+	}
+	now, user, grant := s.now(), s.userOf(found.User), grantOf(found.Grant)
+	if !user.Active() || grant.RevokedAt != nil || grant.Expired(now) {
+		return Caller{}, badCredential()
+	}
+	if grant.LastUsedAt == nil || now.Sub(*grant.LastUsedAt) >= touchInterval {
+		grant.LastUsedAt = &now
+		if err := s.db.TouchGrant(ctx, user.ID, grant.ID, now); err != nil {
+			slog.WarnContext(ctx, "cannot note a key's last use", "error", err)
+		}
+	}
+	grant.Access = grant.Access.under(found.Policy)
+	return Caller{User: user, Grant: grant, Policy: found.Policy}, nil
+}
+
+func badCredential() error {
+	return fitness.Errorf(fitness.Unauthorized, "The key is missing, wrong, expired or revoked. Create one on the Keys page and send it as \"Authorization: Bearer KEY\".")
+}

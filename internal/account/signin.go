@@ -1,0 +1,173 @@
+package account
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/secret"
+	"github.com/musette/musette/internal/store"
+)
+
+// SignInLifetime is how long a sign-in lasts from its start.
+const SignInLifetime = 30 * day
+
+// SignIn is one browser's stay in an account.
+type SignIn = store.SignIn
+
+// Client is where a request comes from.
+type Client struct {
+	// IP has no port. Behind a proxy, it is the address that the proxy saw.
+	IP        string
+	UserAgent string
+}
+
+// Session is a signed-in user and the sign-in that they are using.
+type Session struct {
+	User   User
+	SignIn SignIn
+}
+
+func wrongPassword() error {
+	return fitness.Errorf(fitness.Unauthorized, "The e-mail address or the password is wrong. If you forgot the password, ask an admin for a reset link.")
+}
+
+// SignIn checks a password and starts a sign-in, whose token goes in the cookie.
+// It fails alike, as Unauthorized, for a wrong password and an unknown address;
+// only the right password learns, as Forbidden, that the account is barred.
+// After too many wrong ones it returns a *LimitError.
+func (s *Service) SignIn(ctx context.Context, email, password string, client Client) (session Session, token string, err error) {
+	email, _ = NormalizeEmail(email) // What is no address becomes "", which no user has.
+	try := newAttempt(email, client)
+	if err := s.countAttempt(ctx, &try); err != nil {
+		return Session{}, "", err
+	}
+	row, err := s.db.UserByEmail(ctx, email)
+	if err != nil && !fitness.Is(err, fitness.NotFound) {
+		return Session{}, "", err
+	}
+	right, err := s.passwords.matches(ctx, password, row.PasswordHash)
+	if err != nil {
+		return Session{}, "", err
+	}
+	if !right {
+		return Session{}, "", wrongPassword()
+	}
+	err = s.change(ctx, func(tx *store.Store) error {
+		current, err := s.activeUser(ctx, tx, row.ID)
+		if err != nil {
+			return err
+		}
+		if current.PasswordHash != row.PasswordHash {
+			return wrongPassword()
+		}
+		if err := s.uncountAttempt(ctx, tx, try); err != nil {
+			return err
+		}
+		session, token, err = s.startSignIn(ctx, tx, current, client)
+		return err
+	})
+	if err != nil {
+		return Session{}, "", err
+	}
+	return session, token, nil
+}
+
+func (s *Service) startSignIn(ctx context.Context, tx *store.Store, row store.User, client Client) (Session, string, error) {
+	now, token := s.now(), secret.NewToken("")
+	in := SignIn{Browser: describeBrowser(client.UserAgent), CreatedAt: now, LastSeenAt: now, ExpiresAt: now.Add(SignInLifetime)}
+	if err := tx.CreateSignIn(ctx, row.ID, secret.Hash(token), &in); err != nil {
+		return Session{}, "", err
+	}
+	err := tx.RememberNetwork(ctx, row.ID, newAttempt(row.Email, client).pair, now.Add(knownNetworkLife))
+	return Session{User: s.userOf(row), SignIn: in}, token, err
+}
+
+// Session returns the session of a cookie's token, or Unauthorized.
+func (s *Service) Session(ctx context.Context, token string) (Session, error) {
+	now := s.now()
+	in, row, err := s.db.SignInByToken(ctx, secret.Hash(token), now)
+	if err != nil && !fitness.Is(err, fitness.NotFound) {
+		return Session{}, err
+	}
+	if err != nil || !s.userOf(row).Active() {
+		return Session{}, fitness.Errorf(fitness.Unauthorized, "Sign in to continue.")
+	}
+	if now.Sub(in.LastSeenAt) >= touchInterval {
+		in.LastSeenAt = now
+		// A database that cannot write should still let people read.
+		if err := s.db.TouchSignIn(ctx, row.ID, in.ID, now); err != nil {
+			slog.WarnContext(ctx, "cannot note a sign-in's last use", "error", err)
+		}
+	}
+	return Session{User: s.userOf(row), SignIn: in}, nil
+}
+
+// SignIns lists a user's sign-ins, the last seen first.
+func (s *Service) SignIns(ctx context.Context, user User) ([]SignIn, error) {
+	return s.db.SignIns(ctx, user.ID, s.now())
+}
+
+// RevokeSignIn ends one of a user's sign-ins. Ending the current one signs out.
+func (s *Service) RevokeSignIn(ctx context.Context, user User, id int64) error {
+	return s.db.DeleteSignIn(ctx, user.ID, id)
+}
+
+// RevokeOtherSignIns ends every sign-in of the user but the session's own.
+func (s *Service) RevokeOtherSignIns(ctx context.Context, session Session) error {
+	return s.db.DeleteSignIns(ctx, session.User.ID, session.SignIn.ID)
+}
+
+// ChangePassword replaces a password, given the old one, and ends the user's
+// other sign-ins and any reset link. Wrong tries count as they do for SignIn.
+// Its field errors name "old_password" and "password".
+func (s *Service) ChangePassword(ctx context.Context, session Session, oldPassword, password string, client Client) error {
+	row, err := s.activeUser(ctx, s.db, session.User.ID)
+	if err != nil {
+		return err
+	}
+	hash, err := s.passwords.hash(ctx, password, row.Email)
+	if err != nil {
+		return err
+	}
+	try := newAttempt(row.Email, client)
+	if err := s.countAttempt(ctx, &try); err != nil {
+		return err
+	}
+	right, err := s.passwords.matches(ctx, oldPassword, row.PasswordHash)
+	if err != nil {
+		return err
+	}
+	wrong := fitness.FieldErrorf("old_password", "That is not your current password. If you forgot it, ask an admin for a reset link.")
+	if !right {
+		return wrong
+	}
+	return s.change(ctx, func(tx *store.Store) error {
+		current, err := s.activeUser(ctx, tx, row.ID)
+		if err != nil {
+			return err
+		}
+		if current.PasswordHash != row.PasswordHash {
+			return wrong
+		}
+		if err := s.uncountAttempt(ctx, tx, try); err != nil {
+			return err
+		}
+		row.PasswordHash = hash
+		return s.setPassword(ctx, tx, row, session.SignIn.ID, PasswordChanged)
+	})
+}
+
+// setPassword saves row's hash, and ends its links and all sign-ins but keep.
+func (s *Service) setPassword(ctx context.Context, tx *store.Store, row store.User, keep int64, event EventKind) error {
+	if err := tx.SetUserPassword(ctx, row.ID, row.PasswordHash); err != nil {
+		return err
+	}
+	if err := tx.DeleteSignIns(ctx, row.ID, keep); err != nil {
+		return err
+	}
+	if _, err := tx.DeleteLinksTo(ctx, row.Email); err != nil {
+		return err
+	}
+	return s.note(ctx, tx, row.ID, nil, event, "")
+}

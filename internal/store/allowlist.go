@@ -1,0 +1,54 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// AllowlistEntry is an address, or "@" and a domain, that may have an account.
+type AllowlistEntry struct {
+	Entry     string
+	CreatedAt time.Time
+	// Users is how many users the entry covers.
+	Users int
+}
+
+// Allowlist returns the entries in alphabetical order.
+func (s *Store) Allowlist(ctx context.Context) (entries []AllowlistEntry, err error) {
+	err = s.read(ctx).Raw(`SELECT a.entry, a.created_at, coalesce(covered.n, 0) AS users FROM allowlist a
+		LEFT JOIN (SELECT email AS entry, 1 AS n FROM users UNION ALL SELECT email_domain, count(*) FROM users GROUP BY email_domain) covered
+		ON covered.entry = a.entry ORDER BY a.entry`).Scan(&entries).Error
+	return entries, err
+}
+
+// Allow adds an entry, if it is missing. An entry stays marked as invited only
+// while nothing but invitations have asked for it.
+func (s *Store) Allow(ctx context.Context, entry string, invited bool, now time.Time) error {
+	return s.write(ctx).Exec(`INSERT INTO allowlist (entry, invited, created_at) VALUES (?, ?, ?)
+		ON CONFLICT (entry) DO UPDATE SET invited = allowlist.invited AND excluded.invited`, entry, invited, now).Error
+}
+
+// Disallow removes an entry and reports whether it was there.
+func (s *Store) Disallow(ctx context.Context, entry string) (bool, error) {
+	result := s.write(ctx).Exec("DELETE FROM allowlist WHERE entry = ?", entry)
+	return result.RowsAffected == 1, result.Error
+}
+
+// DisallowInvited removes an entry that is marked as invited.
+func (s *Store) DisallowInvited(ctx context.Context, entry string) error {
+	return s.write(ctx).Exec("DELETE FROM allowlist WHERE entry = ? AND invited", entry).Error
+}
+
+// EndBarredCredentials ends the sign-ins, grants and links of everyone who is
+// disabled or off the allowlist, and the links made by anyone who is no longer
+// an active admin, who may have kept a copy.
+func (s *Store) EndBarredCredentials(ctx context.Context, now time.Time) error {
+	const barred = "user_id NOT IN (SELECT id FROM active_users)"
+	if err := s.write(ctx).Exec("DELETE FROM sign_ins WHERE " + barred).Error; err != nil {
+		return err
+	}
+	if err := s.write(ctx).Exec("UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL AND "+barred, now).Error; err != nil {
+		return err
+	}
+	return s.write(ctx).Exec("DELETE FROM links WHERE NOT (" + linkStands + ")").Error
+}
