@@ -125,3 +125,6 @@ type Version struct {
 	ID int64
 	Summary
 }
+
+// MaxJoinGap is the most time between two activities that can be joined.
+const MaxJoinGap = 12 * time.Hour

@@ -1,0 +1,109 @@
+// Package jobs runs background work with River, in the same database as the
+// data. It is the only package that knows River's client.
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+
+	"github.com/musette/musette/internal/fitness"
+)
+
+const (
+	maxAttempts = 5
+	// upkeepQueue keeps periodic work from waiting behind long imports.
+	upkeepQueue = "upkeep"
+)
+
+// Job says what to work on. It holds ids only, because the queue logs it.
+type Job struct {
+	User fitness.UserID `json:"user,omitempty"`
+	ID   string         `json:"id,omitempty"`
+	// LastTry tells a handler that a failure will not be retried.
+	LastTry bool `json:"-"`
+}
+
+// Handler does one job. It may be run again after a crash or an error.
+type Handler func(ctx context.Context, job Job) error
+
+type args struct {
+	Job
+	kind string
+}
+
+func (a args) Kind() string { return a.kind }
+
+// Queue adds jobs and, while Run runs, works them.
+type Queue struct {
+	client  *river.Client[*sql.Tx]
+	workers *river.Workers
+}
+
+// New makes a queue. Give it its handlers before Run.
+func New(driver riverdriver.Driver[*sql.Tx], log *slog.Logger) (*Queue, error) {
+	workers := river.NewWorkers()
+	client, err := river.NewClient(driver, &river.Config{
+		Logger:  slog.New(warningsOnly{log.Handler()}),
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: 3, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 400 * time.Millisecond},
+			upkeepQueue:        {MaxWorkers: 2, FetchPollInterval: 2 * time.Second},
+		},
+		// Polling behaves the same on both databases and behind a pooler.
+		PollOnly:    true,
+		MaxAttempts: maxAttempts,
+		JobTimeout:  -1,
+	})
+	return &Queue{client: client, workers: workers}, err
+}
+
+// Handle names the handler of a kind of job.
+func (q *Queue) Handle(kind string, handle Handler) {
+	river.AddWorkerArgs(q.workers, args{kind: kind}, river.WorkFunc(func(ctx context.Context, job *river.Job[args]) error {
+		job.Args.LastTry = job.Attempt >= job.MaxAttempts
+		err := handle(ctx, job.Args.Job)
+		if err != nil && ctx.Err() != nil {
+			// The server is stopping: the job is put back, and no attempt is used.
+			return river.JobSnooze(0)
+		}
+		return err
+	}))
+}
+
+// Every runs work at start and then at an interval, on one replica.
+func (q *Queue) Every(interval time.Duration, kind string, work func(ctx context.Context) error) {
+	q.Handle(kind, func(ctx context.Context, _ Job) error { return work(ctx) })
+	q.client.PeriodicJobs().Add(river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) {
+		return args{kind: kind}, &river.InsertOpts{Queue: upkeepQueue, MaxAttempts: 1}
+	}, &river.PeriodicJobOpts{RunOnStart: true}))
+}
+
+// Add queues a job in a transaction, so that it exists only if that commits.
+func (q *Queue) Add(ctx context.Context, tx *sql.Tx, kind string, job Job) error {
+	_, err := q.client.InsertTx(ctx, tx, args{Job: job, kind: kind}, nil)
+	return err
+}
+
+// Run works jobs until ctx ends. Running jobs are then cancelled and put back.
+func (q *Queue) Run(ctx context.Context) error {
+	if err := q.client.Start(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // stopped while starting
+		}
+		return err
+	}
+	<-q.client.Stopped()
+	return nil
+}
+
+// warningsOnly keeps River's routine chatter out of the log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

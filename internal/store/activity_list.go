@@ -1,0 +1,166 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/musette/musette/internal/fitness"
+)
+
+// ActivityFilter narrows a list of activities. A zero field narrows nothing.
+type ActivityFilter struct {
+	From, To *fitness.Date
+	Sport    fitness.Sport
+	SubSport string
+	// Search holds words that must all be in the name, notes or sub-sport.
+	Search                     string
+	MinDistanceM, MaxDistanceM *float64
+	MinTimerS, MaxTimerS       *float64
+	Group                      string
+	// During keeps the activities that touch a span.
+	During *fitness.Span
+}
+
+// ActivityOrder is the order of a list.
+type ActivityOrder string
+
+// The orders. Those by a figure put the largest first, and activities without
+// the figure last.
+const (
+	Newest     ActivityOrder = "newest"
+	Oldest     ActivityOrder = "oldest"
+	ByDistance ActivityOrder = "distance"
+	ByDuration ActivityOrder = "duration"
+	ByAscent   ActivityOrder = "ascent"
+	ByPower    ActivityOrder = "avg_power"
+	ByHR       ActivityOrder = "avg_hr"
+)
+
+// Position is a place in an ordered list, which stays put as the list changes.
+type Position struct {
+	Figure float64
+	StartS int64
+	ID     string
+}
+
+// figure gives the order's leading sort key, in SQL and for one activity.
+func (o ActivityOrder) figure(t fitness.Totals) (column string, value float64) {
+	var figure *float64
+	switch o {
+	case ByDistance:
+		column, figure = "distance_m", t.DistanceM
+	case ByDuration:
+		column, figure = "timer_s", t.TimerS
+	case ByAscent:
+		column, figure = "ascent_m", t.AscentM
+	case ByPower:
+		column, figure = "avg_power_w", t.AvgPowerW
+	case ByHR:
+		column, figure = "avg_hr_bpm", t.AvgHRBpm
+	default:
+		return "", 0
+	}
+	if figure == nil {
+		figure = new(-1.0)
+	}
+	return "COALESCE(" + column + ", -1)", *figure
+}
+
+// PositionOf returns an activity's place in this order.
+func (o ActivityOrder) PositionOf(activity fitness.Activity) Position {
+	_, figure := o.figure(activity.Totals)
+	return Position{Figure: figure, StartS: activity.Start.Unix(), ID: activity.ID}
+}
+
+func (s *Store) filterActivities(ctx context.Context, user fitness.UserID, f ActivityFilter) *gorm.DB {
+	query := s.read(ctx).Model(&activityRow{}).Where("user_id = ?", user)
+	query = between(query, "day", f.From, f.To)
+	query = between(query, "distance_m", f.MinDistanceM, f.MaxDistanceM)
+	query = between(query, "timer_s", f.MinTimerS, f.MaxTimerS)
+	query = query.Where(&activityRow{Sport: f.Sport, SubSport: f.SubSport, GroupID: f.Group})
+	escape := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+	for word := range strings.FieldsSeq(strings.ToLower(fitness.CleanLine(f.Search, fitness.MaxName))) {
+		query = query.Where("search_text LIKE ? ESCAPE '!'", "%"+escape.Replace(word)+"%")
+	}
+	if f.During != nil {
+		query = query.Where("start_s <= ? AND end_s >= ?", f.During.End.Unix(), f.During.Start.Unix())
+	}
+	return query
+}
+
+func between[T fitness.Date | float64](query *gorm.DB, column string, least, most *T) *gorm.DB {
+	if least != nil {
+		query = query.Where(column+" >= ?", *least)
+	}
+	if most != nil {
+		query = query.Where(column+" <= ?", *most)
+	}
+	return query
+}
+
+// Activities lists up to limit activities in order, from after a position if
+// one is given.
+func (s *Store) Activities(ctx context.Context, user fitness.UserID, f ActivityFilter, order ActivityOrder, after *Position, limit int) ([]fitness.Activity, error) {
+	beyond, direction := "<", " DESC"
+	if order == Oldest {
+		beyond, direction = ">", " ASC"
+	}
+	keys := []string{"start_s", "id"}
+	figure, _ := order.figure(fitness.Totals{})
+	if figure != "" {
+		keys = append([]string{figure}, keys...)
+	}
+	query := s.filterActivities(ctx, user, f).Order(strings.Join(keys, direction+", ") + direction).Limit(limit)
+	if after != nil {
+		values := []any{after.Figure, after.StartS, after.ID}
+		query = query.Where(fmt.Sprintf("(%s) %s ?", strings.Join(keys, ", "), beyond), values[len(values)-len(keys):])
+	}
+	var rows []activityRow
+	if err := query.Find(&rows).Error; err != nil {
+		return nil, err
+	}
+	activities := make([]fitness.Activity, len(rows))
+	for i, row := range rows {
+		var err error
+		if activities[i], err = row.activity(); err != nil {
+			return nil, err
+		}
+	}
+	return activities, nil
+}
+
+// Tally counts the activities that pass a filter, and their distinct days.
+type Tally struct {
+	Activities int
+	Days       int
+}
+
+// TallyActivities counts what a filter lets through.
+func (s *Store) TallyActivities(ctx context.Context, user fitness.UserID, f ActivityFilter) (Tally, error) {
+	var tally Tally
+	err := s.filterActivities(ctx, user, f).Select("COUNT(*) AS activities, COUNT(DISTINCT day) AS days").Scan(&tally).Error
+	return tally, err
+}
+
+// DayCount is the number of activities on a day: from one source, or in the
+// merged history when Source is empty.
+type DayCount struct {
+	Source string
+	Day    fitness.Date
+	Count  int
+}
+
+// ActivityDays counts a user's activities per source and day, in that order.
+// Activities whose device had no clock are on no day.
+func (s *Store) ActivityDays(ctx context.Context, user fitness.UserID) ([]DayCount, error) {
+	var counts []DayCount
+	err := s.read(ctx).Raw(`
+		SELECT '' AS source, day, COUNT(*) AS count FROM activities WHERE user_id = ? AND NOT clock_unset GROUP BY day
+		UNION ALL
+		SELECT source, day, COUNT(*) FROM activity_sources WHERE user_id = ? GROUP BY source, day
+		ORDER BY 1, 2`, user, user).Scan(&counts).Error
+	return counts, err
+}
