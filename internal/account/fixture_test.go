@@ -92,12 +92,6 @@ func (s server) events(user account.User) (kinds []account.EventKind) {
 	return kinds
 }
 
-func (s server) exec(statement string) {
-	s.t.Helper()
-	_, err := s.db.Pool().ExecContext(s.t.Context(), statement)
-	ok(s.t, err)
-}
-
 func (s server) count(table string) (n int) {
 	s.t.Helper()
 	ok(s.t, s.db.Pool().QueryRowContext(s.t.Context(), "SELECT count(*) FROM "+table).Scan(&n))
