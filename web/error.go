@@ -1,0 +1,126 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/views"
+)
+
+// statusClientGone is the customary log status for a client that hung up.
+const statusClientGone = 499
+
+type errorReply struct {
+	Error errorDetail `json:"error"`
+}
+
+type errorDetail struct {
+	Code    fitness.Code `json:"code"`
+	Message string       `json:"message"`
+}
+
+// showError answers any error that a handler or middleware returns.
+func (s *Server) showError(err error, c echo.Context) {
+	if c.Response().Committed {
+		return
+	}
+	if errors.Is(err, context.Canceled) && c.Request().Context().Err() != nil {
+		c.Response().WriteHeader(statusClientGone)
+		return
+	}
+	status, failure := explain(err)
+	setRetryAfter(c, err)
+	if isForPrograms(c.Request().URL.Path) {
+		_ = c.JSON(status, errorReply{errorDetail{failure.Code, failure.Message}})
+		return
+	}
+	// An unknown address has passed no middleware that looks for a sign-in.
+	if status == http.StatusNotFound && sessionOf(c) == nil {
+		_ = s.openSession(c)
+	}
+	if s.render(c, status, views.ErrorPage(errorTitle(status), failure.Message)) != nil {
+		_ = c.String(status, failure.Message)
+	}
+}
+
+func setRetryAfter(c echo.Context, err error) {
+	if limit, ok := errors.AsType[*account.LimitError](err); ok {
+		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(limit.RetryAfter.Seconds())))
+	}
+}
+
+func isForPrograms(path string) bool { return path == "/mcp" || strings.HasPrefix(path, "/api/") }
+
+// explain gives the status for err and the words that are safe to show.
+func explain(err error) (int, *fitness.Error) {
+	switch tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case errors.Is(err, echo.ErrMethodNotAllowed):
+		return http.StatusMethodNotAllowed, &fitness.Error{Code: fitness.Invalid, Message: "This address does not take that kind of request."}
+	case errors.Is(err, echo.ErrNotFound):
+		err = fitness.Errorf(fitness.NotFound, "There is nothing at this address. Check it for typing mistakes.")
+	case isTooLarge && !fitness.Is(err, fitness.TooLarge):
+		err = fitness.Errorf(fitness.TooLarge, "That is more than this address takes (%s). Send less at a time.", byteSize(tooLarge.Limit))
+	}
+	failure := fitness.AsError(err)
+	return statusOf(failure.Code), failure
+}
+
+func statusOf(code fitness.Code) int {
+	switch code {
+	case fitness.Invalid:
+		return http.StatusBadRequest
+	case fitness.Unauthorized:
+		return http.StatusUnauthorized
+	case fitness.Forbidden:
+		return http.StatusForbidden
+	case fitness.NotFound:
+		return http.StatusNotFound
+	case fitness.Conflict:
+		return http.StatusConflict
+	case fitness.TooLarge:
+		return http.StatusRequestEntityTooLarge
+	case fitness.NoData:
+		return http.StatusUnprocessableEntity
+	case fitness.RateLimited, fitness.QuotaExceeded:
+		return http.StatusTooManyRequests
+	case fitness.Unavailable:
+		return http.StatusServiceUnavailable
+	}
+	return http.StatusInternalServerError
+}
+
+func errorTitle(status int) string {
+	switch status {
+	case http.StatusUnauthorized:
+		return "Signed out"
+	case http.StatusForbidden:
+		return "Not allowed"
+	case http.StatusNotFound:
+		return "Not found"
+	case http.StatusRequestEntityTooLarge:
+		return "Too large"
+	case http.StatusTooManyRequests:
+		return "Too many at once"
+	case http.StatusServiceUnavailable:
+		return "Not available now"
+	case http.StatusInternalServerError:
+		return "Something went wrong"
+	}
+	return "That did not work"
+}
+
+func byteSize(n int64) string {
+	size, units := float64(n)/1024, []string{"KiB", "MiB", "GiB"}
+	for size >= 1024 && len(units) > 1 {
+		size, units = size/1024, units[1:]
+	}
+	return fmt.Sprintf("%.4g %s", size, units[0])
+}

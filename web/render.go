@@ -1,0 +1,88 @@
+package web
+
+import (
+	"bytes"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/views"
+)
+
+// show answers with a page.
+func (s *Server) show(c echo.Context, page templ.Component) error {
+	return s.render(c, http.StatusOK, page)
+}
+
+// showForm answers with a page that holds form, under the status of its error.
+func (s *Server) showForm(c echo.Context, form views.Form, page templ.Component) error {
+	if form.Err == nil {
+		return s.show(c, page)
+	}
+	return s.render(c, statusOf(form.Err.Code), page)
+}
+
+// render builds the whole page first, so that a failure is not half a page.
+func (s *Server) render(c echo.Context, status int, page templ.Component) error {
+	var html bytes.Buffer
+	if err := page.Render(views.WithFrame(c.Request().Context(), s.frame(c)), &html); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, html.Bytes())
+}
+
+func (s *Server) frame(c echo.Context) views.Frame {
+	frame := views.Frame{Now: s.Now().UTC(), Path: c.Request().URL.Path}
+	current, ok := signedIn(c)
+	if ok {
+		user := current.User
+		frame.Email, frame.Admin, frame.Imperial = user.Email, user.Admin, user.Units == account.Imperial
+		frame.Now = frame.Now.In(user.Zone())
+	}
+	// A poll leaves the cookie alone, or it could undo another tab's change to it.
+	if cookie := sessionOf(c); cookie != nil && !isPoll(c) {
+		frame.CSRFToken, frame.OnceToken = cookie.token(csrfValue), cookie.token(onceValue)
+		frame.Flashes = cookie.takeFlashes()
+	}
+	return frame
+}
+
+// isPoll reports whether site.js is asking, to refresh part of a page.
+func isPoll(c echo.Context) bool { return c.Request().Header.Get(echo.HeaderXRequestedWith) == "poll" }
+
+// posted is the URL-encoded form that was sent. Unlike c.FormValue, it takes
+// nothing from the query.
+func posted(c echo.Context) url.Values { return c.Request().PostForm }
+
+// refuse shows the form again, with what was typed and why it was refused. An
+// error that the user cannot mend there goes to the error page.
+func refuse(c echo.Context, err error, showAgain func(echo.Context, views.Form) error) error {
+	failure := fitness.AsError(err)
+	if failure.Code == fitness.Internal || failure.Code == fitness.NotFound {
+		return err
+	}
+	setRetryAfter(c, err)
+	return showAgain(c, views.Form{Values: posted(c), Err: failure})
+}
+
+// done ends an action: it goes to path, where message is shown once.
+func done(c echo.Context, path, message string) error {
+	sessionOf(c).flash(message)
+	return redirect(c, path)
+}
+
+func redirect(c echo.Context, path string) error { return c.Redirect(http.StatusSeeOther, path) }
+
+// idParam reads the route's :id.
+func idParam(c echo.Context) (int64, error) {
+	id, err := strconv.ParseInt(c.Param("id"), 10, 64)
+	if err != nil {
+		return 0, echo.ErrNotFound
+	}
+	return id, nil
+}

@@ -1,0 +1,63 @@
+// Package web is the site. A handler reads the request, calls a service and
+// renders a view; routes.go lists every route and who may reach it.
+package web
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"time"
+
+	"github.com/gorilla/sessions"
+	"github.com/labstack/echo/v4"
+
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/secret"
+)
+
+// Config is what the site is made of. Fields are required unless they say otherwise.
+type Config struct {
+	// PublicURL is the address that people use. Only its scheme and host count.
+	PublicURL *url.URL
+	// TrustedProxies may say who the client is, in X-Forwarded-For. Optional.
+	TrustedProxies []netip.Prefix
+	Keys           *secret.Keyring
+	Log            *slog.Logger
+	Now            func() time.Time
+	// Ping reports whether the database answers.
+	Ping func(context.Context) error
+
+	Accounts *account.Service
+	// ToolCounts is how many tools each toolset has on this server.
+	ToolCounts map[account.Toolset]int
+	// TimezoneChanged is called with a user whose new zone has been saved. If it
+	// fails, the old zone is put back. Optional.
+	TimezoneChanged func(context.Context, account.User) error
+}
+
+// Server is the whole site, as an http.Handler.
+type Server struct {
+	Config
+
+	echo    *echo.Echo
+	cookies *sessions.CookieStore
+	origins *http.CrossOriginProtection
+}
+
+// New returns the site.
+func New(config Config) *Server {
+	s := &Server{Config: config, echo: echo.New(), origins: http.NewCrossOriginProtection()}
+	s.cookies = newCookieStore(config.Keys, s.secure())
+	// For a proxy that rewrites Host. It fails only on a URL without a scheme or
+	// host, and then errs on the side of refusing.
+	_ = s.origins.AddTrustedOrigin(s.publicOrigin())
+	s.echo.HTTPErrorHandler = s.showError
+	s.echo.IPExtractor = clientIP(config.TrustedProxies)
+	s.echo.Use(s.logRequest, recoverPanic, s.setHeaders, s.checkHost, limitBody)
+	s.routes()
+	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.echo.ServeHTTP(w, r) }

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/url"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/views"
+)
+
+func (s *Server) settingsPage(c echo.Context) error {
+	return s.showSettings(c, savedPreferences(userOf(c)), views.Form{})
+}
+
+func savedPreferences(user account.User) views.Form {
+	return views.Form{Values: url.Values{"timezone": {user.Timezone}, "units": {string(user.Units)}}}
+}
+
+func (s *Server) showSettings(c echo.Context, preferences, password views.Form) error {
+	current, _ := signedIn(c)
+	signIns, err := s.Accounts.SignIns(c.Request().Context(), current.User)
+	if err != nil {
+		return err
+	}
+	page := views.SettingsPage(views.Settings{Preferences: preferences, Password: password, SignIns: signIns, Current: current.SignIn.ID})
+	if password.Err != nil {
+		return s.showForm(c, password, page)
+	}
+	return s.showForm(c, preferences, page)
+}
+
+func (s *Server) saveSettings(c echo.Context) error {
+	// Hanging up must not come between saving a zone and acting on it.
+	ctx := context.WithoutCancel(c.Request().Context())
+	before, form := userOf(c), posted(c)
+	after, err := s.Accounts.SaveSettings(ctx, before, account.Settings{Timezone: form.Get("timezone"), Units: account.Units(form.Get("units"))})
+	if err != nil {
+		return refuse(c, err, func(c echo.Context, form views.Form) error { return s.showSettings(c, form, views.Form{}) })
+	}
+	if after.Timezone != before.Timezone && s.TimezoneChanged != nil {
+		if err := s.TimezoneChanged(ctx, after); err != nil {
+			// With the old zone back, saving again is a change again.
+			_, undoErr := s.Accounts.SaveSettings(ctx, after, account.Settings{Timezone: before.Timezone, Units: before.Units})
+			return errors.Join(err, undoErr)
+		}
+	}
+	return done(c, "/settings", "Your settings are saved.")
+}
+
+func (s *Server) changePassword(c echo.Context) error {
+	current, _ := signedIn(c)
+	form := posted(c)
+	if err := s.Accounts.ChangePassword(c.Request().Context(), current, form.Get("old_password"), form.Get("password"), clientOf(c)); err != nil {
+		return refuse(c, err, func(c echo.Context, form views.Form) error {
+			return s.showSettings(c, savedPreferences(current.User), form)
+		})
+	}
+	return done(c, "/settings", "Your password is changed, and your other browsers are signed out. Your keys still work.")
+}
