@@ -21,7 +21,12 @@ type activity struct {
 	closed bool
 	// file comes from the file's id; creator from the device's own description.
 	file, creator device
-	name          string
+	// plan names the workout that was followed. Without steps it is only the
+	// name of the device's profile.
+	plan     string
+	hasSteps bool
+	// hinted is the sport that laps or records name, for want of a better word.
+	hinted sport
 	// localS is the local clock minus UTC, or NaN.
 	localS float64
 
@@ -77,6 +82,9 @@ func (a *activity) addDetail(m message, at time.Time) bool {
 	switch m.kind {
 	case typedef.MesgNumLap:
 		a.laps = append(a.laps, readLap(m))
+		if named := readSport(m, fieldnum.LapSport, fieldnum.LapSubSport); len(a.laps) == 1 && named.main.Known() {
+			a.hinted = named
+		}
 	case typedef.MesgNumLength:
 		a.lengths = append(a.lengths, readLength(m))
 	case typedef.MesgNumSet:
@@ -116,7 +124,10 @@ func (a *activity) addFact(m message) {
 			a.creator = readDeviceInfo(m)
 		}
 	case typedef.MesgNumWorkout:
-		a.name = cmp.Or(a.name, m.text(fieldnum.WorkoutWktName))
+		a.plan = cmp.Or(a.plan, m.text(fieldnum.WorkoutWktName))
+		a.hasSteps = a.hasSteps || m.number(fieldnum.WorkoutNumValidSteps) > 0
+	case typedef.MesgNumWorkoutStep:
+		a.hasSteps = true
 	case typedef.MesgNumActivity:
 		a.closed = true
 		a.localS = m.number(fieldnum.ActivityLocalTimestamp) - m.number(fieldnum.ActivityTimestamp)

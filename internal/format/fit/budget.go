@@ -38,6 +38,5 @@ func (b *budget) err() error {
 	return nil
 }
 
-func (b *budget) spendReadings(samples fitness.Samples) {
-	b.readings += len(samples.Times) * max(len(samples.Series), 4)
-}
+// readings counts as fitness.SamplesBuilder does: a row costs at least four.
+func readings(samples fitness.Samples) int { return len(samples.Times) * max(len(samples.Series), 4) }

@@ -77,7 +77,7 @@ var (
 	appleWatch = regexp.MustCompile(`^Watch\d+,\d+$`)
 	// garminRegion matches the market at the end of a Garmin product's name.
 	garminRegion = regexp.MustCompile(`_(apac|asia|china|chn|emea|hebrew|japan|jpn|kor|korea|russia|sea|taiwan|thai|twn|ww|large)$`)
-	garminSeries = regexp.MustCompile(`^(fr|edge|fenix|venu|venusq|vivoactive|vivosmart|vivomove|vivofit|instinct|enduro|tactix|swim|lily|gpsmap)(\d)`)
+	garminSeries = regexp.MustCompile(`^(fr|edge|fenix|venu|venu_sq|vivoactive|vivosmart|vivomove|vivofit|instinct|enduro|tactix|swim|lily|gpsmap)(\d)`)
 	modelCode    = regexp.MustCompile(`^\d+[a-z]{1,2}$|^(hr|gps|lte|mtb|marq)$`)
 )
 
@@ -105,7 +105,7 @@ func (d device) name() string {
 
 func garminModel(product typedef.GarminProduct) string {
 	name := garminRegion.ReplaceAllString(profileName(product), "")
-	name = garminSeries.ReplaceAllString(strings.Replace(name, "vivo_", "vivo", 1), "${1}_$2")
+	name = garminSeries.ReplaceAllString(strings.NewReplacer("vivo_", "vivo", "venusq", "venu_sq").Replace(name), "${1}_$2")
 	if number, ok := strings.CutPrefix(name, "fr_"); ok {
 		name = "forerunner_" + number
 	}

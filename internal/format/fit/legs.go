@@ -1,15 +1,20 @@
 package fit
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
 )
 
-// handover is how far apart the end of one stretch and the start of the next
-// may be written.
-const handover = 5 * time.Second
+const (
+	// handover is how far apart the end of one stretch and the start of the
+	// next may be written.
+	handover = 5 * time.Second
+	// firstRecordWait is how long a leg may go before its first record.
+	firstRecordWait = 30 * time.Second
+)
 
 // leg is the part of an activity that becomes one recording.
 type leg struct {
@@ -44,10 +49,10 @@ func (a *activity) legs() []leg {
 	return a.appendUnfinished(legs)
 }
 
-// firstSport is the word of the sport messages on how the activity began.
+// firstSport is how the activity began, by everything but its sessions.
 func (a *activity) firstSport() sport {
 	if len(a.sports) == 0 {
-		return sport{main: fitness.Other}
+		return cmp.Or(a.hinted, sport{main: fitness.Other})
 	}
 	return a.sports[0].sport
 }
@@ -115,8 +120,8 @@ func (a *activity) summarisedLegs() []leg {
 			legs[i].start = legs[i-1].start.Add(time.Second)
 		}
 	}
-	if len(legs) == 1 && legs[0].sport.main == fitness.Other && legs[0].sport.sub == "" && a.firstSport().main.Known() {
-		legs[0].sport = a.firstSport()
+	if len(legs) == 1 && legs[0].sport == (sport{main: fitness.Other}) && len(a.sports) > 0 {
+		legs[0].sport = a.sports[0].sport
 	}
 	return legs
 }
@@ -140,6 +145,17 @@ func (a *activity) impliedStart(l leg, before []leg) time.Time {
 	return end
 }
 
+// firstSecond is where the records of a later leg begin. A record in the very
+// second of the change is the old leg's when it came before the sport message.
+func (a *activity) firstSecond(l leg) int64 {
+	for _, mark := range a.sports {
+		if wait := mark.at.Sub(l.start); mark.sport.main == l.sport.main && wait >= 0 && wait <= firstRecordWait {
+			return min(mark.at.Unix(), l.start.Unix()+1)
+		}
+	}
+	return l.start.Unix()
+}
+
 // anchor moves a file's only session onto its records when its start is
 // plainly wrong: local time, the end time, or a clock that was set later.
 func (a *activity) anchor(l *leg) {
@@ -161,16 +177,25 @@ func (a *activity) appendUnfinished(legs []leg) []leg {
 		return legs
 	}
 	records, summarised := sampled(a.samples), len(legs)
+	var lapEnds []int64
+	for _, lap := range a.laps {
+		lapEnds = append(lapEnds, lap.start.Add(fitness.Seconds(lap.seconds)).Unix())
+	}
+	slices.Sort(lapEnds)
 	for _, mark := range a.sports {
 		last := legs[len(legs)-1]
-		if mark.sport.main != last.sport.main && mark.at.After(last.start) && mark.at.After(last.span().End.Add(-handover)) &&
-			mark.at.Before(records.End) && (!last.summarised || length(last.totals) > 0) {
+		if mark.sport.main == last.sport.main || !mark.at.After(last.start) || !mark.at.Before(records.End) {
+			continue
+		}
+		// Noise can pass for a sport message; a real change of sport ends a lap.
+		believed := !a.damaged || last.summarised || recordsIn(lapEnds, fitness.Span{Start: mark.at.Add(-firstRecordWait), End: mark.at.Add(handover)}) > 0
+		if believed && mark.at.After(last.span().End.Add(-handover)) && (!last.summarised || length(last.totals) > 0) {
 			legs = append(legs, leg{start: mark.at, sport: mark.sport})
 		}
 	}
 	last := legs[len(legs)-1]
 	if end := last.span().End; len(legs) == summarised && !a.closed && length(last.totals) > 0 {
-		rest := a.samples.Between(end.Unix()+1, records.End.Unix())
+		rest := a.samples.Between(max(end.Unix(), last.start.Unix()+1), records.End.Unix())
 		if len(rest.Times) > 0 && sampled(rest).Duration().Seconds() >= fewestS && !last.written.After(end.Add(handover)) {
 			legs = append(legs, leg{start: sampled(rest).Start, sport: sport{main: fitness.Other}})
 		}

@@ -143,6 +143,6 @@ func (r *reader) read(body []byte, damaged bool) (*activity, error) {
 	}
 	a.samples = a.builder.Samples()
 	a.builder = nil
-	r.budget.spendReadings(a.samples)
+	r.budget.readings += readings(a.samples)
 	return a, nil
 }

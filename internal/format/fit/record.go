@@ -58,7 +58,6 @@ var recordChannels = [256]recordChannel{
 	fieldnum.RecordFlow:                    extra("flow", ""),
 	fieldnum.RecordCurrentStress:           extra("stress", ""),
 	fieldnum.RecordMotorPower:              extra("motor power", "W"),
-	fieldnum.RecordBatterySoc:              extra("motor battery", "%"),
 	fieldnum.RecordEbikeBatteryLevel:       extra("ebike battery", "%"),
 	fieldnum.RecordEbikeAssistLevelPercent: extra("ebike assist", "%"),
 	fieldnum.RecordEbikeTravelRange:        extra("ebike range", "km"),
@@ -78,7 +77,6 @@ var rankedChannels = []struct {
 	{fitness.Speed, []byte{fieldnum.RecordEnhancedSpeed, fieldnum.RecordSpeed}},
 	{fitness.Altitude, []byte{fieldnum.RecordEnhancedAltitude, fieldnum.RecordAltitude}},
 	{fitness.BreathingRate, []byte{fieldnum.RecordEnhancedRespirationRate, fieldnum.RecordRespirationRate}},
-	{extra("cycle length", "m").channel, []byte{fieldnum.RecordCycleLength16, fieldnum.RecordCycleLength}},
 }
 
 // powerPhases lists the fields that hold the crank angles where a leg's push
@@ -101,6 +99,9 @@ func (a *activity) addRecord(m message, at time.Time) {
 	a.records++
 	if last := len(a.sports) - 1; last >= 0 && a.sports[last].at.IsZero() {
 		a.sports[last].at = at
+	}
+	if a.hinted.main == "" {
+		a.hinted = activitySports[typedef.ActivityType(m.code(fieldnum.RecordActivityType))]
 	}
 	a.builder.At(at)
 

@@ -95,10 +95,12 @@ func (a *activity) recordings(spent *budget) ([]fitness.Recording, error) {
 		if len(a.timer) == 0 && orZero(r.Totals.TimerS) == 0 {
 			r.Pauses = fitness.GapPauses(r.Samples.Times)
 		}
-		var err error
-		if r.Samples, err = withBeats(r.Samples, a.beats, span, r.Pauses); err != nil {
+		samples, err := withBeats(r.Samples, a.beats, span, r.Pauses)
+		if err != nil {
 			return nil, err
 		}
+		spent.readings += readings(samples) - readings(r.Samples)
+		r.Samples = samples
 		for _, lap := range r.Laps {
 			lapSpan := fitness.Span{Start: lap.Start, End: lap.Start.Add(fitness.Seconds(length(lap.Totals)))}
 			spent.lapWork += recordsIn(r.Samples.Times, lapSpan)*(1+len(r.Samples.Series)) + len(r.Pauses)*4
@@ -133,15 +135,18 @@ func extent(r *fitness.Recording) fitness.Span {
 // start. The window is the time that they cover together.
 func (a *activity) divide(legs []leg) (recordings []fitness.Recording, window fitness.Span) {
 	window = fitness.Span{Start: legs[0].start, End: legs[0].start}
-	device, reached := a.device(), 0.0
+	device, first, reached := a.device(), legs[0].start.Unix(), 0.0
 	for i, l := range legs {
 		r := fitness.Recording{Summary: fitness.Summary{
 			Provider: fitness.ProviderFile, Format: fitness.FIT, Device: device,
 			Start: l.start, ClockUnset: l.start.Before(instant(uint32(typedef.DateTimeMin))),
-			Sport: l.sport.main, SubSport: l.sport.sub, Name: cmp.Or(l.title, a.name),
+			Sport: l.sport.main, SubSport: l.sport.sub, Name: l.title,
 			Recovered: a.damaged || a.lostBeats || !l.summarised,
 			Totals:    l.totals, ThresholdPowerW: l.thresholdW,
 		}, Detail: fitness.Detail{Fields: l.fields}}
+		if a.hasSteps {
+			r.Name = cmp.Or(r.Name, a.plan)
+		}
 		if !r.ClockUnset {
 			r.OffsetS = a.offset()
 		}
@@ -149,11 +154,11 @@ func (a *activity) divide(legs []leg) (recordings []fitness.Recording, window fi
 			r.PoolLengthM, r.SubSport = l.poolM, "pool"
 		}
 
-		last := int64(math.MaxInt64)
+		last := int64(math.MaxInt64 - 1)
 		if i+1 < len(legs) {
-			last = legs[i+1].start.Unix() - 1
+			last = a.firstSecond(legs[i+1]) - 1
 		}
-		r.Samples = a.samples.Between(l.start.Unix(), last)
+		r.Samples, first = a.samples.Between(first, last), last+1
 		if len(a.sessions) > 1 {
 			r.Samples = dropFarRecords(r.Samples)
 		}

@@ -27,6 +27,9 @@ type salvager struct {
 	// declared is where the header says that the messages end.
 	declared int
 	known    layouts
+	// effort is how many more bytes of definitions may be parsed. Noise that
+	// looks like one at every turn would otherwise take minutes.
+	effort *int
 
 	at     int
 	locals localLayouts
@@ -46,7 +49,7 @@ const (
 // salvage returns the messages of a damaged body that are whole and sound.
 // After a corrupt stretch it goes on where sound messages begin again.
 func salvage(body []byte, declared int, known layouts) []byte {
-	s := salvager{body: body, declared: declared, known: known}
+	s := salvager{body: body, declared: declared, known: known, effort: new(8*len(body) + 1<<16)}
 	kept := make([]byte, 0, len(body))
 	// A compressed timestamp means nothing after a gap, until a full one comes.
 	clockLost := false
@@ -94,7 +97,7 @@ func apart(a, b int64) int64 { return max(a-b, b-a) }
 // step moves over one frame. The message has no layout for a definition.
 func (s *salvager) step() (message, frameState) {
 	rest := s.body[s.at:]
-	if len(rest) == 0 {
+	if len(rest) == 0 || *s.effort < 0 {
 		return message{}, ended
 	}
 	header := rest[0]
@@ -104,6 +107,7 @@ func (s *salvager) step() (message, frameState) {
 		if state == sound {
 			s.locals[header&proto.LocalMesgNumMask] = s.known.of(rest[:size])
 			s.at += size
+			*s.effort -= size
 		}
 		return message{}, state
 	}
@@ -128,7 +132,8 @@ func (s *salvager) step() (message, frameState) {
 
 // blank reports whether a frame is erased storage: all 0x00 or all 0xFF.
 func blank(frame []byte) bool {
-	const shortest = 5
+	const shortest, enough = 5, 64
+	frame = frame[:min(len(frame), enough)]
 	return len(frame) >= shortest && (frame[0] == 0 || frame[0] == 0xFF) && bytes.Equal(frame[1:], frame[:len(frame)-1])
 }
 
@@ -185,17 +190,17 @@ func (s *salvager) stray(next salvager) bool {
 	}
 	for range searchFrames {
 		m, state := next.step()
-		if state != sound {
-			return state == corrupt || apart(stamp, s.latest) > resumeS
+		if state == corrupt {
+			return true
 		}
 		if next.latest != stamp {
 			return apart(next.latest, stamp) > apart(next.latest, s.latest) || apart(next.latest, stamp) > resumeS
 		}
-		if m.layout != nil && m.compressed() {
+		if state == ended || m.layout != nil && m.compressed() {
 			break
 		}
 	}
-	return false
+	return stamp < s.latest || stamp > s.latest+resumeS
 }
 
 // resume moves to the next place where the framing is sound, or to the end.

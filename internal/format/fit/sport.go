@@ -54,6 +54,14 @@ var subSports = map[typedef.SubSport]sport{
 	typedef.SubSportIndoorClimbing:    {main: fitness.Climbing, sub: "indoor"},
 }
 
+// activitySports gives the sport of a record's activity type. Walking is left
+// out, since runs have records of that type too.
+var activitySports = map[typedef.ActivityType]sport{
+	typedef.ActivityTypeRunning:  {main: fitness.Running},
+	typedef.ActivityTypeCycling:  {main: fitness.Cycling},
+	typedef.ActivityTypeSwimming: {main: fitness.Swimming},
+}
+
 func readSport(m message, sportField, subField byte) sport {
 	return mapSport(typedef.Sport(m.code(sportField)), typedef.SubSport(m.code(subField)))
 }

@@ -135,7 +135,7 @@ func (w Workout) opening() []proto.Message {
 		Timer(w.Start, typedef.EventTypeStart),
 	}
 	if w.Name != "" {
-		messages = append(messages, mesgdef.NewWorkout(nil).SetWktName(w.Name).ToMesg(nil))
+		messages = append(messages, mesgdef.NewWorkout(nil).SetWktName(w.Name).SetNumValidSteps(1).ToMesg(nil))
 	}
 	return messages
 }
