@@ -86,3 +86,6 @@ func idParam(c echo.Context) (int64, error) {
 	}
 	return id, nil
 }
+
+// ticked reads a checkbox whose value is "on".
+func ticked(form url.Values, name string) bool { return form.Get(name) == "on" }

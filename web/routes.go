@@ -18,6 +18,14 @@ func (s *Server) routes() {
 
 	// A signed-in user, on their own data.
 	to.user.GET("/", func(c echo.Context) error { return redirect(c, "/keys") })
+
+	to.user.GET("/keys", s.keysPage)
+	to.user.POST("/keys", s.createKey)
+	to.user.GET("/keys/:id", s.keyPage)
+	to.user.GET("/keys/:id/revoke", s.confirmRevokeKey)
+	to.user.POST("/keys/:id/revoke", s.revokeKey)
+	to.user.GET("/usage", s.usagePage)
+
 	to.user.GET("/settings", s.settingsPage)
 	to.user.POST("/settings", s.saveSettings)
 	to.user.POST("/settings/password", s.changePassword)
@@ -25,4 +33,34 @@ func (s *Server) routes() {
 	to.user.POST("/settings/signins/:id/end", s.endSignIn)
 	to.user.GET("/settings/signins/end", s.confirmEndOtherSignIns)
 	to.user.POST("/settings/signins/end", s.endOtherSignIns)
+
+	// An admin.
+	to.admin.GET("/admin", s.membersPage)
+	to.admin.GET("/admin/users/:id", s.onMember(s.memberPage))
+	to.admin.POST("/admin/users/:id/quota", s.onMember(s.setQuota))
+	to.admin.POST("/admin/users/:id/reset", s.onMember(s.makeResetLink))
+	to.admin.GET("/admin/users/:id/promote", s.onMember(s.confirmPromote))
+	to.admin.POST("/admin/users/:id/promote", s.onMember(s.promote))
+	to.admin.GET("/admin/users/:id/demote", s.onMember(s.confirmDemote))
+	to.admin.POST("/admin/users/:id/demote", s.onMember(s.demote))
+	to.admin.GET("/admin/users/:id/disable", s.onMember(s.confirmDisable))
+	to.admin.POST("/admin/users/:id/disable", s.onMember(s.disable))
+	to.admin.POST("/admin/users/:id/enable", s.onMember(s.enable))
+	to.admin.GET("/admin/users/:id/remove", s.onMember(s.confirmRemoveUser))
+	to.admin.POST("/admin/users/:id/remove", s.onMember(s.removeUser))
+
+	to.admin.GET("/admin/invitations", s.invitationsPage)
+	to.admin.POST("/admin/invitations", s.invite, allowBody(maxInvitationBytes))
+	to.admin.GET("/admin/invitations/:id/revoke", s.confirmRevokeInvitation)
+	to.admin.POST("/admin/invitations/:id/revoke", s.revokeInvitation)
+
+	to.admin.GET("/admin/allowlist", s.allowlistPage)
+	to.admin.POST("/admin/allowlist", s.allow)
+	to.admin.GET("/admin/allowlist/:id/remove", s.confirmDisallow)
+	to.admin.POST("/admin/allowlist/:id/remove", s.disallow)
+
+	to.admin.GET("/admin/server", s.policyPage)
+	to.admin.POST("/admin/server", s.savePolicy)
+
+	// The holder of a key: routes for programs go behind to.key.
 }
