@@ -18,14 +18,18 @@ func Sniff(head []byte) bool { return xmltext.Root(head) == "gpx" }
 // clauses, to follow the file's name.
 func Parse(data []byte) ([]fitness.Recording, error) {
 	p := parser{xml: xmltext.NewReader(data, "gpx", "trk", "trkseg", "trkpt"), extras: map[string]fitness.Channel{}}
-	found := false
+	found, damaged := false, false
 	for root := range p.xml.Children() {
 		if root.Name == "gpx" {
-			found = true
+			faults := p.xml.Faults()
 			if err := p.document(); err != nil {
 				return nil, err
 			}
+			found, damaged = true, damaged || p.xml.Faults() > faults
 		}
+	}
+	if damaged {
+		p.file.Damaged()
 	}
 	switch {
 	case len(p.file.Recordings) > 0:
@@ -135,7 +139,7 @@ func (p *parser) track(creator string, whole label) error {
 		return err
 	}
 	rec.Samples, rec.OffsetS = trace.Samples, trace.OffsetS
-	rec.Start = trace.Spans([]int{0})[0].Start
+	rec.Start = trace.Span().Start
 	rec.ClockUnset = track.ClockUnset(rec.Start)
 	rec.Pauses = append(trace.Breaks, stops(rec.Samples)...)
 

@@ -35,6 +35,8 @@ const (
 )
 
 // headings holds each field's folded names, the English one first.
+//
+//nolint:misspell // other languages
 var headings = [fieldCount]string{
 	fieldID:            "activity id|aktivitats id|id de l activite|id de actividad|id de la actividad|id attivita|id da atividade|activiteits id",
 	fieldDate:          "activity date|aktivitatsdatum|date de l activite|fecha de la actividad|data dell attivita|data da atividade|datum van activiteit",

@@ -18,6 +18,8 @@ type Dates struct{ dayFirst, monthFirst bool }
 
 // months holds each month's name in English, German, French, Spanish, Italian,
 // Portuguese and Dutch, folded, and the short forms that are not a name's start.
+//
+//nolint:misspell // other languages
 var months = [12]string{
 	"january januar janner janvier enero gennaio janeiro januari",
 	"february februar fevrier febrero febbraio fevereiro februari",

@@ -21,7 +21,8 @@ const (
 	maxPreamble = 30
 	// maxRow is the size of the longest row, in bytes.
 	maxRow = 256 << 10
-	// maxMisquoted is how many rows with stray quotes are read twice.
+	// maxMisquoted bounds the searches for a closing quote that fail; after that
+	// many, a row must end on its own line.
 	maxMisquoted = 1000
 )
 
@@ -33,6 +34,8 @@ type Table struct {
 	body      string
 	firstLine int
 	separator rune
+	// width is the most cells that a row may have.
+	width int
 }
 
 // Row is one record of a table.
@@ -71,11 +74,29 @@ func Find(data []byte, isHeader func(names []string) bool) (Table, bool) {
 				names[i] = Fold(name)
 			}
 			if isHeader(names) {
-				return Table{Header: names, body: rest, firstLine: line + 1, separator: separator}, true
+				t := Table{Header: names, body: rest, firstLine: line + 1, separator: separator}
+				t.width = t.usualWidth()
+				return t, true
 			}
 		}
 	}
 	return Table{}, false
+}
+
+// usualWidth allows for separators that trail on every row. On one row alone,
+// a further cell means that an unquoted separator has shifted the others.
+func (t Table) usualWidth() int {
+	t.width = maxRow
+	var widths []int
+	for row := range t.Rows() {
+		if widths = append(widths, len(row.cells)); len(widths) == 5 {
+			break
+		}
+	}
+	if len(widths) < 2 {
+		return len(t.Header)
+	}
+	return max(len(t.Header), slices.Min(widths))
 }
 
 // record reads the first record of text, and says how many bytes it took.
@@ -91,51 +112,63 @@ func record(buffer *bufio.Reader, text string, separator rune, lazy bool) ([]str
 // line, not the rows after it.
 func (t Table) Rows() iter.Seq[Row] {
 	return func(yield func(Row) bool) {
-		buffer := bufio.NewReader(nil)
-		rest, line, misquoted := t.body, t.firstLine, 0
-		for rest != "" {
-			first, _, _ := strings.Cut(rest, "\n")
-			row, size := Row{Line: line}, min(len(first)+1, len(rest))
-			cause := ""
-			switch {
-			case len(first) > maxRow:
-				cause = "the row is too long"
-			case strings.Trim(first, " \t`"+string(t.separator)) != "":
-				var err error
-				taken := 0
-				if misquoted < maxMisquoted {
-					row.cells, taken, err = record(buffer, rest[:min(len(rest), maxRow)], t.separator, false)
-				}
-				if err == nil && taken > 0 && taken < maxRow {
-					size = taken
-				} else {
-					misquoted++
-					if row.cells, _, _ = record(buffer, first, t.separator, true); len(row.cells) < len(t.Header) {
-						cause = "a quote is out of place"
-					}
-				}
-				switch {
-				case len(row.cells) > len(t.Header) && slices.ContainsFunc(row.cells[len(t.Header):], filled):
-					cause = "the row has more cells than the header"
-				case len(row.cells) < len(t.Header) && size == len(rest) && !strings.HasSuffix(rest, "\n"):
-					cause = "the file ends in the middle of the row"
-				}
+		s := scanner{Table: t, buffer: bufio.NewReader(nil)}
+		for rest, line := t.body, t.firstLine; rest != ""; {
+			cells, size, fault := s.row(rest)
+			row := Row{Line: line, cells: cells}
+			if fault != "" {
+				row.cells, row.Err = nil, fitness.Errorf(fitness.Invalid, "line %d: %s", line, fault)
 			}
-			line, rest = line+strings.Count(rest[:size], "\n"), rest[size:]
-			if cause != "" {
-				row.cells, row.Err = nil, fitness.Errorf(fitness.Invalid, "line %d: %s", row.Line, cause)
-			}
-			if (row.Err != nil || slices.ContainsFunc(row.cells, filled)) && !yield(row) {
+			if (fault != "" || slices.ContainsFunc(cells, filled)) && !yield(row) {
 				return
 			}
+			line, rest = line+strings.Count(rest[:size], "\n"), rest[size:]
 		}
 	}
+}
+
+type scanner struct {
+	Table
+	buffer    *bufio.Reader
+	misquoted int
+}
+
+// row reads the row at the start of text, and says how many bytes it took.
+func (s *scanner) row(text string) (cells []string, size int, fault string) {
+	first, _, _ := strings.Cut(text, "\n")
+	size = min(len(first)+1, len(text))
+	switch {
+	case len(first) > maxRow:
+		return nil, size, "the row is too long"
+	case strings.Trim(first, " \t`"+string(s.separator)) == "": // backticks: the fence around pasted text
+		return nil, size, ""
+	}
+	reach := maxRow
+	if s.misquoted >= maxMisquoted {
+		reach = size
+	}
+	cells, taken, err := record(s.buffer, text[:min(len(text), reach)], s.separator, false)
+	if err == nil && taken < maxRow {
+		size = taken
+	} else {
+		s.misquoted++
+		if cells, _, _ = record(s.buffer, first, s.separator, true); len(cells) < len(s.Header) {
+			fault = "a quote is out of place"
+		}
+	}
+	switch extra := cells[min(len(cells), len(s.Header)):]; {
+	case len(cells) > s.width, slices.ContainsFunc(extra, filled):
+		fault = "the row has more cells than the header"
+	case len(cells) < len(s.Header) && size == len(text) && !strings.HasSuffix(text, "\n"):
+		fault = "the file ends in the middle of the row"
+	}
+	return cells, size, fault
 }
 
 func filled(cell string) bool { return strings.TrimSpace(cell) != "" }
 
 // Fold reduces a name to lower-case words without accents, punctuation or HTML
-// tags, so that "Type d’activité" is "type d activite".
+// tags, so that "Poids de l’athlète" is "poids de l athlete".
 func Fold(name string) string {
 	inTag := false
 	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {

@@ -54,7 +54,7 @@ func (a *activity) recording() (fitness.Recording, error) {
 	}
 	a.matchLaps(trace)
 	for _, l := range a.laps {
-		if l.badSum != nil && len(trace.Samples.Times) < 2 {
+		if l.badSum != nil && l.points.Duration() == 0 {
 			return none, l.badSum
 		}
 	}
@@ -131,7 +131,7 @@ func (a *activity) start(trace track.Trace) (time.Time, *int, error) {
 		offset = &seconds
 	}
 
-	points := trace.Spans([]int{0})[0]
+	points := trace.Span()
 	if points.Start.IsZero() {
 		switch {
 		case !stated.IsZero():

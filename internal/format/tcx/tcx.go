@@ -21,14 +21,18 @@ func Sniff(head []byte) bool { return xmltext.Root(head) == rootName }
 // Invalid one; their messages are clauses, to follow the file's name.
 func Parse(data []byte) ([]fitness.Recording, error) {
 	p := parser{xml: xmltext.NewReader(data, rootName, "activities", "multisportsession", "nextsport", "activity", "lap", "track", "trackpoint")}
-	found := false
+	found, damaged := false, false
 	for root := range p.xml.Children() {
 		if root.Name == rootName {
-			found = true
+			faults := p.xml.Faults()
 			if err := p.contents(); err != nil {
 				return nil, err
 			}
+			found, damaged = true, damaged || p.xml.Faults() > faults
 		}
+	}
+	if damaged {
+		p.file.Damaged()
 	}
 	switch {
 	case len(p.file.Recordings) > 0:

@@ -62,6 +62,9 @@ func addTotals(rec *fitness.Recording, laps []lap) {
 	if slices.ContainsFunc(laps, func(l lap) bool { return l.badEnergy }) {
 		sum.EnergyKcal = nil
 	}
+	if slices.ContainsFunc(laps, func(l lap) bool { return l.badSum != nil && l.Totals.DistanceM == nil }) {
+		sum.DistanceM = nil
+	}
 	last := laps[len(laps)-1]
 	sum.ElapsedS = new(max(*sampled.Totals.ElapsedS, *sum.TimerS, last.Start.Sub(rec.Start).Seconds()+*last.Totals.ElapsedS))
 	rec.Totals = sum

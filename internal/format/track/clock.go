@@ -34,13 +34,13 @@ func dropStrays(points []point) []point {
 	}
 	// far asks for a gap that dwarfs the rest, so that a sparse tour keeps its ends.
 	far := func(gap int64, rest []point) bool { return gap > apartMs && gap > rest[len(rest)-1].ms-rest[0].ms }
-	for n := min(few, (len(points)-1)/2); n > 0; n-- {
+	for n := min(few, len(points)/5); n > 0; n-- {
 		if far(points[n].ms-points[n-1].ms, points[n:len(points)-n]) {
 			points = points[n:]
 			break
 		}
 	}
-	for n := min(few, (len(points)-1)/2); n > 0; n-- {
+	for n := min(few, len(points)/5); n > 0; n-- {
 		if end := len(points) - n; far(points[end].ms-points[end-1].ms, points[:end]) {
 			return points[:end]
 		}

@@ -3,6 +3,7 @@ package track
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/musette/musette/internal/fitness"
 )
@@ -27,6 +28,14 @@ func (f *File) Add(rec fitness.Recording) error {
 	}
 	f.Recordings = append(f.Recordings, rec)
 	return nil
+}
+
+// Damaged notes a fault in the file. If it lay in no recording, it may have
+// cost a whole one, so the last recording is marked as recovered.
+func (f *File) Damaged() {
+	if n := len(f.Recordings); n > 0 && !slices.ContainsFunc(f.Recordings, func(rec fitness.Recording) bool { return rec.Recovered }) {
+		f.Recordings[n-1].Recovered = true
+	}
 }
 
 // Complete finishes the recordings and gives each a key of its own. Of those

@@ -59,7 +59,17 @@ func dropSpikes(points []point) {
 func settleDistance(points []point) {
 	ground, groundM := groundOdometer(points)
 	own, ownM, rising := ownOdometer(points)
-	if rising && ownM > 0 && (groundM < enoughM || ownM > groundM/10) {
+	// An odometer that has readings for only a part of the way falls short.
+	from, to := math.NaN(), math.NaN()
+	for i := range points {
+		if !math.IsNaN(own[i]) && !math.IsNaN(ground[i]) {
+			if to = ground[i]; math.IsNaN(from) {
+				from = to
+			}
+		}
+	}
+	partial := groundM-(to-from) > enoughM+groundM/10 && ownM < groundM*0.9
+	if rising && ownM > 0 && !partial && (groundM < enoughM || ownM > groundM/10) {
 		for i := range points {
 			points[i].odometer = own[i]
 		}

@@ -185,6 +185,9 @@ func (t *Track) Finish(sport fitness.Sport) (Trace, error) {
 	return trace, nil
 }
 
+// Span is the time from the first point to the last; zero without points.
+func (t Trace) Span() fitness.Span { return t.Spans([]int{0})[0] }
+
 // Spans returns, for each stretch that Part began, the time from its first
 // point to its last. Parts must be the numbers that Part returned, in order.
 func (t Trace) Spans(parts []int) []fitness.Span {

@@ -14,16 +14,21 @@ import (
 const maxText = 64 << 10
 
 // Text reads the current element as prose. Markup inside it is left out, and
-// need not be balanced. Text that the end of the file cuts short is dropped.
+// need not be balanced. Text whose end tag is missing is dropped.
 func (r *Reader) Text() string {
 	var text strings.Builder
 	for {
-		t := r.peek()
+		t, own := r.peek(), r.open[len(r.open)-1]
+		// A bare "<" before a letter starts a tag that swallows the real end tag.
+		if end := strings.LastIndex(t.raw, "</"); t.kind == html.StartTagToken && end > 0 && strings.EqualFold(localName(t.raw[end:]), own) {
+			text.WriteString(unescape(t.raw[:end]))
+			t.kind, t.Name = html.EndTagToken, own
+		}
 		switch {
-		case t.kind == html.EndTagToken && slices.Contains(r.open, t.Name):
+		case t.kind == html.EndTagToken && t.Name == own:
 			r.next()
 			return norm.NFC.String(strings.TrimSpace(text.String()))
-		case t.kind == html.ErrorToken:
+		case t.kind == html.ErrorToken, t.kind == html.EndTagToken && slices.Contains(r.open, t.Name):
 			r.next()
 			return ""
 		case t.kind == html.StartTagToken && slices.Contains(r.records, t.Name):
@@ -42,14 +47,13 @@ func (r *Reader) Text() string {
 // Value reads the current element as one machine-written value, such as a
 // number or a time. It is "" when the element is damaged.
 func (r *Reader) Value() string {
-	value, depth := "", len(r.open)
+	value := ""
 	r.leaves(Element{}, func(leaf Element, text string) bool {
 		if leaf.Name == "" {
 			value = text
 		}
 		return true
 	})
-	r.leave(depth - 1)
 	return value
 }
 
