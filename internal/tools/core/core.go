@@ -1,0 +1,33 @@
+// Package core declares the core toolset: questions over the athlete's merged
+// history, whatever sources it came from.
+package core
+
+import (
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/tools"
+)
+
+type toolset struct {
+	history  *history.Service
+	accounts *account.Service
+}
+
+// Tools returns the declarations.
+func Tools(histories *history.Service, accounts *account.Service) []tools.Tool {
+	t := toolset{history: histories, accounts: accounts}
+	return []tools.Tool{t.getDataCoverage(), t.listActivities(), t.getActivity(), t.getActivitySamples()}
+}
+
+func viewer(call tools.Call) history.Viewer {
+	return history.Viewer{User: call.User.ID, Zone: call.User.Zone(), Location: call.Grant.Access.Location}
+}
+
+// budget is the size that an answer may have, given whether the agent chose a
+// number of rows.
+func budget(chosen int) int {
+	if chosen > 0 {
+		return tools.MaxBytes
+	}
+	return tools.DefaultBytes
+}

@@ -1,0 +1,110 @@
+package core
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/tools"
+)
+
+// recentGaps is how many gaps a row lists; gap_count has them all.
+const recentGaps = 5
+
+type coverageResult struct {
+	Today    fitness.Date `json:"today"`
+	Timezone string       `json:"timezone"`
+	Coverage tools.Table  `json:"coverage"`
+	// SourcesLeftOut counts the least recently used sources that did not fit.
+	SourcesLeftOut int           `json:"sources_left_out,omitempty"`
+	ImportsWaiting int           `json:"imports_waiting,omitempty"`
+	Quota          quotaResult   `json:"quota"`
+	Access         accessResult  `json:"access"`
+	Links          coverageLinks `json:"links"`
+	Note           string        `json:"note,omitempty"`
+}
+
+type quotaResult struct {
+	Used      int    `json:"used"`
+	Unlimited bool   `json:"unlimited,omitempty"`
+	Limit     *int   `json:"limit,omitempty"`
+	Left      *int   `json:"left,omitempty"`
+	ResetsAt  string `json:"resets_at,omitempty"`
+}
+
+type accessResult struct {
+	Toolsets []account.Toolset `json:"toolsets"`
+	Write    []account.Toolset `json:"write,omitempty"`
+	Location bool              `json:"location"`
+	Raw      bool              `json:"raw"`
+}
+
+type coverageLinks struct {
+	ImportFiles    string `json:"import_files"`
+	Coverage       string `json:"coverage"`
+	EnableToolsets string `json:"enable_toolsets"`
+}
+
+func (t toolset) getDataCoverage() tools.Tool {
+	return tools.Declare(tools.Spec{
+		Name: "get_data_coverage", Title: "Data coverage", Toolset: account.Core,
+		Description: fmt.Sprintf("Start here: today's date and zone, which data the athlete has per kind and source, how fresh it is, "+
+			"its gaps (%d days or more without an activity), the quota left, and links for adding what is missing.", history.ActivityGapDays),
+	}, func(ctx context.Context, call tools.Call, _ struct{}) (coverageResult, error) {
+		coverage, err := t.history.Coverage(ctx, viewer(call))
+		if err != nil {
+			return coverageResult{}, err
+		}
+		quota, err := t.accounts.Quota(ctx, call.User)
+		if err != nil {
+			return coverageResult{}, err
+		}
+		access := call.Grant.Access
+		result := coverageResult{
+			Today: coverage.Today, Timezone: call.User.Timezone, ImportsWaiting: coverage.ImportsWaiting, Quota: quotaOf(quota),
+			Access: accessResult{access.Toolsets, access.Write, access.Location, access.Raw},
+			Links:  coverageLinks{call.SiteURL + "/imports", call.SiteURL + "/coverage", call.SiteURL + "/keys"},
+		}
+		switch {
+		case coverage.ImportsWaiting > 0:
+			result.Note = "Files are still being imported, so the history is incomplete. Ask again shortly."
+		case len(coverage.Tracks) == 0:
+			result.Note = "There is no dated data yet. Ask the athlete to upload activity files at " + result.Links.ImportFiles + "."
+		}
+		return tools.Fit(tools.DefaultBytes, 0, len(coverage.Tracks), func(n int) coverageResult {
+			result.Coverage, result.SourcesLeftOut = coverageTable(coverage.Tracks[:n], coverage.Today), len(coverage.Tracks)-n
+			return result
+		}), nil
+	})
+}
+
+func quotaOf(quota account.Quota) quotaResult {
+	if quota.Unlimited {
+		return quotaResult{Used: quota.Used, Unlimited: true}
+	}
+	return quotaResult{Used: quota.Used, Limit: &quota.Limit, Left: new(quota.Left()), ResetsAt: quota.ResetsAt.Format(time.RFC3339)}
+}
+
+func coverageTable(tracks []history.Track, today fitness.Date) tools.Table {
+	return tools.NewTable(tracks, []tools.Column[history.Track]{
+		{Name: "kind", Cell: func(t history.Track) tools.Cell { return t.Kind }},
+		{Name: "source", Cell: func(t history.Track) tools.Cell { return cmp.Or(t.Source, "all") }},
+		{Name: "first_day", Cell: func(t history.Track) tools.Cell { return t.First() }},
+		{Name: "last_day", Cell: func(t history.Track) tools.Cell { return t.Last() }},
+		{Name: "age_days", Cell: func(t history.Track) tools.Cell { return int(today - t.Last()) }},
+		{Name: "count", Cell: func(t history.Track) tools.Cell { return t.Count }},
+		{Name: "days_with_data", Cell: func(t history.Track) tools.Cell { return len(t.Days) }},
+		{Name: "gap_count", Cell: func(t history.Track) tools.Cell { return len(t.Gaps) }},
+		{Name: "recent_gaps", Cell: func(t history.Track) tools.Cell {
+			gaps := [][2]fitness.Date{}
+			for _, gap := range t.Gaps[max(0, len(t.Gaps)-recentGaps):] {
+				gaps = append(gaps, [2]fitness.Date{gap.From, gap.To})
+			}
+			return gaps
+		}},
+	}...)
+}

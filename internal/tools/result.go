@@ -1,0 +1,133 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/musette/musette/internal/fitness"
+)
+
+// The sizes of a result's text.
+const (
+	// DefaultBytes is for an answer whose size the agent did not choose.
+	DefaultBytes = 8000
+	MaxBytes     = 40000
+)
+
+func encode(result any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(result)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
+}
+
+// textAndStructure sends the object in both forms, as clients read only one.
+func textAndStructure(object []byte) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(object))}, RawStructuredContent: object}
+}
+
+type errorReply struct {
+	Error errorDetail `json:"error"`
+}
+
+type errorDetail struct {
+	Code    fitness.Code `json:"code"`
+	Message string       `json:"message"`
+}
+
+func errorResult(err error) *mcp.CallToolResult {
+	failure := fitness.AsError(err)
+	// Two strings always encode.
+	text, _ := encode(errorReply{errorDetail{failure.Code, fitness.CleanText(failure.Message, 8000)}})
+	result := textAndStructure(text)
+	result.IsError = true
+	return result
+}
+
+// Fit returns build(n) for the largest n from least to most whose text is at
+// most budget bytes, or build(least) when none is.
+func Fit[Result any](budget, least, most int, build func(n int) Result) Result {
+	fits := func(result Result) bool {
+		text, err := encode(result)
+		return err != nil || len(text) <= budget // the pipeline reports the error
+	}
+	if whole := build(most); most <= least || fits(whole) {
+		return whole
+	}
+	for most--; least < most; {
+		if n := (least + most + 1) / 2; fits(build(n)) {
+			least = n
+		} else {
+			most = n - 1
+		}
+	}
+	return build(least)
+}
+
+// Table is rows under named columns, which spends no bytes on repeated names.
+type Table struct {
+	Columns []string `json:"columns"`
+	Rows    [][]Cell `json:"rows"`
+	// NextCursor continues the table; it is absent at the end.
+	NextCursor string `json:"next_cursor,omitempty"`
+}
+
+// Cell is a JSON value in a Table; nil is a missing one.
+type Cell any
+
+// Column says how to get one cell from an item.
+type Column[Item any] struct {
+	Name string
+	Cell func(Item) Cell
+}
+
+// NewTable makes a row of each item. Columns that are null in every row are left out.
+func NewTable[Item any](items []Item, columns ...Column[Item]) Table {
+	table := Table{Columns: []string{}, Rows: make([][]Cell, len(items))}
+	cells := make([]Cell, len(items))
+	for _, column := range columns {
+		for i, item := range items {
+			cells[i] = column.Cell(item)
+		}
+		if len(items) > 0 && !slices.ContainsFunc(cells, func(c Cell) bool { return c != nil }) {
+			continue
+		}
+		table.Columns = append(table.Columns, column.Name)
+		for i, cell := range cells {
+			table.Rows[i] = append(table.Rows[i], cell)
+		}
+	}
+	return table
+}
+
+// Round rounds a value that may be missing, as nil or NaN.
+func Round(value *float64, decimals int) *float64 {
+	if value == nil || math.IsNaN(*value) {
+		return nil
+	}
+	return new(fitness.Round(*value, decimals))
+}
+
+// Number is the cell of a rounded value.
+func Number(value *float64, decimals int) Cell { return Maybe(Round(value, decimals)) }
+
+// Maybe is the cell of a value that may be missing.
+func Maybe[T any](value *T) Cell {
+	if value == nil {
+		return nil
+	}
+	return *value
+}
+
+// Text is the cell of a text, null when it is empty.
+func Text(text string) Cell {
+	if text == "" {
+		return nil
+	}
+	return text
+}
