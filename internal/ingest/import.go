@@ -2,10 +2,10 @@ package ingest
 
 import (
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/archive"
@@ -49,43 +49,22 @@ func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 	return s.db.DeleteChunks(ctx, job.User, job.ID)
 }
 
-// ImportPath imports a local file or folder and returns once it can be
+// ImportPaths imports local files and folders and returns once they can be
 // queried. Each verdict goes to report as soon as it is saved.
-func (s *Service) ImportPath(ctx context.Context, user fitness.UserID, path string, report func(File)) (Import, error) {
-	info, err := os.Stat(path)
-	var file *os.File
-	if err == nil && (info.IsDir() || info.Mode().IsRegular()) {
-		if file, err = os.Open(path); err == nil {
-			defer file.Close()
-		}
+func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []string, report func(File)) error {
+	name := english.Plural(len(paths), "path", "")
+	if len(paths) == 1 {
+		name = filepath.Base(paths[0])
 	}
-	if err != nil {
-		return Import{}, fitness.Errorf(fitness.Invalid, "%s: it cannot be opened: %v", path, errors.Unwrap(err))
-	}
-	if file == nil {
-		return Import{}, fitness.Errorf(fitness.Invalid, "%s: it is neither a regular file nor a folder", path)
-	}
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	entry := s.newImport(user, filepath.Base(path), ViaCommand, store.ImportRunning)
+	entry := s.newImport(user, name, ViaCommand, store.ImportRunning)
 	held, err := s.awaitLease(ctx, importLease(entry.ID), forever)
 	if err != nil {
-		return Import{}, err
+		return err
 	}
 	defer held.release(ctx)
 	if err := s.db.CreateImport(ctx, entry); err != nil {
-		return Import{}, err
+		return err
 	}
 	run := &importRun{service: s, held: held, entry: entry, report: report, sourceErr: new(error)}
-	err = run.all(ctx, func(visit archive.Visit) error {
-		if info.IsDir() {
-			return archive.WalkFolder(entry.Name, path, s.limits.Limits, visit)
-		}
-		return archive.Walk(entry.Name, file, info.Size(), s.limits.Limits, visit)
-	})
-	if err != nil {
-		return Import{}, err
-	}
-	return s.Import(ctx, user, entry.ID)
+	return run.all(ctx, func(visit archive.Visit) error { return archive.WalkPaths(paths, s.limits.Limits, visit) })
 }
