@@ -35,9 +35,11 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 		calls = map[string]error{
 			"Allow":            s.Allow(ctx, actor, "example.org"),
 			"Allowlist":        errOf(s.Allowlist(ctx, actor)),
+			"CoveredBy":        errOf2(s.CoveredBy(ctx, actor, athlete.Email)),
 			"Disallow":         s.Disallow(ctx, actor, athlete.Email),
 			"Invitations":      errOf(s.Invitations(ctx, actor)),
 			"Invite":           errOf(s.Invite(ctx, actor, "e@example.com")),
+			"Member":           errOf(s.Member(ctx, actor, athlete.ID)),
 			"Members":          errOf(s.Members(ctx, actor)),
 			"RemoveUser":       s.RemoveUser(ctx, actor, athlete.ID),
 			"ResetLink":        errOf(s.ResetLink(ctx, actor, admin.ID)),
@@ -81,6 +83,9 @@ func TestAllowlistDomains(t *testing.T) {
 	must(s.Authenticate(ctx, key))
 	equal(t, s.entries(admin), []string{"@example.com 2 1", "admin@example.com 1 0"})
 	equal(t, must(s.Allowlist(ctx, admin))[0].CreatedAt, start)
+	barred, kept, err := s.CoveredBy(ctx, admin, "@example.com")
+	ok(t, err)
+	equal(t, [][]string{barred, kept}, [][]string{{athlete.Email}, {admin.Email}})
 
 	for _, entry := range []string{"", "@", "com", "*.example.com", "%.com", "https://example.com"} {
 		badField(t, s.Allow(ctx, admin, entry), "entry")

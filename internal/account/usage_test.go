@@ -84,6 +84,8 @@ func TestUsageCounts(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s %d/%d %d", m.User.Email, m.Quota.Used, m.Quota.Limit, m.RecentCalls))
 	}
 	equal(t, got, []string{"admin@example.com 0/1000 0", "athlete@example.com 2/1000 5"})
+	equal(t, must(s.Member(ctx, admin, athlete.ID)).RecentCalls, 5)
+	refused(t, errOf(s.Member(ctx, admin, 999)), fitness.NotFound)
 }
 
 func TestPrune(t *testing.T) {
