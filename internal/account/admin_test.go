@@ -10,10 +10,10 @@ import (
 	"github.com/musette/musette/internal/fitness"
 )
 
-// entries returns the allowlist as "ENTRY USERS SOLE_USERS".
+// entries returns the allowlist as "ENTRY USERS".
 func (s server) entries(admin account.User) (lines []string) {
 	for _, e := range must(s.Allowlist(s.t.Context(), admin)) {
-		lines = append(lines, fmt.Sprint(e.Entry, " ", e.Users, e.SoleUsers))
+		lines = append(lines, fmt.Sprint(e.Entry, " ", e.Users))
 	}
 	return lines
 }
@@ -81,7 +81,7 @@ func TestAllowlistDomains(t *testing.T) {
 		equal(t, must(s.UserByID(ctx, user.ID)).Active(), user.ID == athlete.ID)
 	}
 	must(s.Authenticate(ctx, key))
-	equal(t, s.entries(admin), []string{"@example.com 2 1", "admin@example.com 1 0"})
+	equal(t, s.entries(admin), []string{"@example.com 2", "admin@example.com 1"})
 	equal(t, must(s.Allowlist(ctx, admin))[0].CreatedAt, start)
 	barred, kept, err := s.CoveredBy(ctx, admin, "@example.com")
 	ok(t, err)

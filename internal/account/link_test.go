@@ -131,7 +131,7 @@ func TestRevokeInvitation(t *testing.T) {
 		refused(t, s.RevokeInvitation(ctx, admin, id), fitness.NotFound)
 		s.dead(token)
 	}
-	equal(t, s.entries(admin), []string{"admin@example.com 1 1", "athlete@example.com 1 1", "listed@example.com 0 0"})
+	equal(t, s.entries(admin), []string{"admin@example.com 1", "athlete@example.com 1", "listed@example.com 0"})
 	reset := must(s.Link(ctx, must(s.ResetLink(ctx, admin, athlete.ID))))
 	refused(t, s.RevokeInvitation(ctx, admin, reset.ID), fitness.NotFound)
 }

@@ -9,18 +9,15 @@ import (
 type AllowlistEntry struct {
 	Entry     string
 	CreatedAt time.Time
-	// Users is how many users the entry covers. SoleUsers is how many of them no
-	// other entry covers, and so would be barred without it.
-	Users, SoleUsers int
+	// Users is how many users the entry covers.
+	Users int
 }
 
 // Allowlist returns the entries in alphabetical order.
 func (s *Store) Allowlist(ctx context.Context) (entries []AllowlistEntry, err error) {
-	err = s.read(ctx).Raw(`SELECT a.entry, a.created_at, count(covered.entry) AS users, count(covered.entry) - count(other.entry) AS sole_users
-		FROM allowlist a
-		LEFT JOIN (SELECT email AS entry, email_domain AS other FROM users UNION ALL SELECT email_domain, email FROM users) covered ON covered.entry = a.entry
-		LEFT JOIN allowlist other ON other.entry = covered.other
-		GROUP BY a.entry, a.created_at ORDER BY a.entry`).Scan(&entries).Error
+	err = s.read(ctx).Raw(`SELECT a.entry, a.created_at, coalesce(covered.n, 0) AS users FROM allowlist a
+		LEFT JOIN (SELECT email AS entry, 1 AS n FROM users UNION ALL SELECT email_domain, count(*) FROM users GROUP BY email_domain) covered
+		ON covered.entry = a.entry ORDER BY a.entry`).Scan(&entries).Error
 	return entries, err
 }
 
