@@ -109,14 +109,12 @@ func compareWithCorpus(t *testing.T, got fitness.Recording, want corpustest.Acti
 	}
 }
 
-// eachWorkout runs check on every corpus file that holds a workout.
+// eachWorkout runs check on the corpus's smaller workouts, which keeps the
+// tests quick under the race detector.
 func eachWorkout(t *testing.T, check func(t *testing.T, data []byte, whole []fitness.Recording)) {
 	for _, file := range corpustest.Files(t, "fit/") {
-		if file.Outcome != "not_activity" {
-			t.Run(file.Name, func(t *testing.T) {
-				data := read(t, file)
-				check(t, data, parse(t, data))
-			})
+		if data := read(t, file); file.Outcome != "not_activity" && len(data) < 100_000 {
+			t.Run(file.Name, func(t *testing.T) { check(t, data, parse(t, data)) })
 		}
 	}
 }

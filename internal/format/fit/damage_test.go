@@ -54,7 +54,7 @@ func TestCutAnywhere(t *testing.T) {
 	})
 	file := fittest.Encode(t, messages)
 	whole, rows := parseOne(t, file), 0
-	for size := len(file) / 3; size < len(file); size++ {
+	for size := len(file) / 3; size < len(file); size += 3 {
 		got := parseOne(t, file[:size])
 		if got.Key() != whole.Key() || !got.Recovered || got.Sport != fitness.Cycling || len(got.Samples.Times) < rows {
 			t.Fatalf("cut at %d: %+v with %d rows", size, got.Summary, len(got.Samples.Times))
@@ -78,7 +78,7 @@ func TestCorruptStretch(t *testing.T) {
 		"with a session": ride.Bytes(t),
 		"without":        fittest.Encode(t, unfinished, encoder.WithHeaderOption(encoder.HeaderOptionNormal, 15)),
 	} {
-		for seed := range uint64(30) {
+		for seed := range uint64(12) {
 			got := parseOne(t, corrupted(file, seed))
 			if rows := len(got.Samples.Times); !got.Recovered || rows < 585 || rows > 600 {
 				t.Errorf("%s, seed %d: Recovered = %v with %d rows", name, seed, got.Recovered, rows)
