@@ -82,8 +82,10 @@ func (a *activity) addDetail(m message, at time.Time) bool {
 	switch m.kind {
 	case typedef.MesgNumLap:
 		a.laps = append(a.laps, readLap(m))
-		if named := readSport(m, fieldnum.LapSport, fieldnum.LapSubSport); len(a.laps) == 1 && named.main.Known() {
-			a.hinted = named
+		if len(a.laps) == 1 {
+			if named := readSport(m, fieldnum.LapSport, fieldnum.LapSubSport); named.main.Known() {
+				a.hinted = named
+			}
 		}
 	case typedef.MesgNumLength:
 		a.lengths = append(a.lengths, readLength(m))
