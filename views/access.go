@@ -1,6 +1,7 @@
 package views
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/musette/musette/internal/account"
@@ -25,9 +26,15 @@ func (o Offer) presets() []option {
 		{PresetRead, "Read", "Reads your training and health data. Changes nothing and sees no locations."},
 		{PresetCoach, "Coach", "Reads, and may change your data and plans. Sees no locations." +
 			either(o.ToolCounts[account.Coach] == 0, " This server has no coaching tools.", "")},
-		{PresetEverything, "Everything", "Every toolset, with changes, locations, raw data and uploads."},
+		{PresetEverything, "Everything", "Every toolset, with changes, locations, raw data and uploads." + o.withoutTools()},
 		{PresetCustom, "Custom", "Choose toolsets and permissions one by one."},
 	}
+}
+
+// withoutTools is a sentence that names the toolsets that have no tools, if any.
+func (o Offer) withoutTools() string {
+	empty := slices.DeleteFunc(account.Toolsets(), func(t account.Toolset) bool { return o.ToolCounts[t] > 0 })
+	return either(len(empty) > 0, " No tools on this server: "+toolsetNames(empty)+".", "")
 }
 
 func (o Offer) toolCount(toolset account.Toolset) string {

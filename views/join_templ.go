@@ -239,7 +239,7 @@ func operatorNotice() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<aside class=\"notice stack tight\" id=\"operator\" aria-labelledby=\"operator-title\"><strong id=\"operator-title\">Who can reach your data</strong><ul class=\"small\"><li>Whoever runs this server can read its database, and so <strong>all of your data</strong>. That leaves no trace.</li><li>They can also reset your password, make a key to your account or export your data by command. These show in your log, on the Usage page.</li><li>Admins see your address and how many calls you make, but none of your data. They can make a link that resets your password, which shows in your log too.</li></ul></aside>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<aside class=\"notice stack tight\" id=\"operator\" aria-labelledby=\"operator-title\"><strong id=\"operator-title\">Who can reach your data</strong><ul class=\"small\"><li>Whoever runs this server can read its database, and so <strong>all of your data</strong>. That leaves no trace.</li><li>They can also reset your password, make a key to your account or export your data by command. These show in your log, on the Usage page.</li><li>Admins' pages show your address and how many calls you make, not your data. But an admin can reset your password and so get in, which shows in your log too.</li></ul></aside>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

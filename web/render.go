@@ -30,13 +30,13 @@ func (s *Server) showForm(c echo.Context, form views.Form, page templ.Component)
 // render builds the whole page first, so that a failure is not half a page.
 func (s *Server) render(c echo.Context, status int, page templ.Component) error {
 	var html bytes.Buffer
-	if err := page.Render(views.WithFrame(c.Request().Context(), s.frame(c)), &html); err != nil {
+	if err := page.Render(views.WithFrame(c.Request().Context(), s.frame(c, status)), &html); err != nil {
 		return err
 	}
 	return c.HTMLBlob(status, html.Bytes())
 }
 
-func (s *Server) frame(c echo.Context) views.Frame {
+func (s *Server) frame(c echo.Context, status int) views.Frame {
 	frame := views.Frame{Now: s.Now().UTC(), Path: c.Request().URL.Path}
 	current, ok := signedIn(c)
 	if ok {
@@ -44,10 +44,17 @@ func (s *Server) frame(c echo.Context) views.Frame {
 		frame.Email, frame.Admin, frame.Imperial = user.Email, user.Admin, user.Units == account.Imperial
 		frame.Now = frame.Now.In(user.Zone())
 	}
-	// A poll leaves the cookie alone, or it could undo another tab's change to it.
-	if cookie := sessionOf(c); cookie != nil && !isPoll(c) {
+	cookie := sessionOf(c)
+	switch {
+	case cookie == nil || isPoll(c):
+		// A poll that changed the cookie could undo another tab's change to it.
+	case status == http.StatusOK:
 		frame.CSRFToken, frame.OnceToken = cookie.token(csrfValue), cookie.token(onceValue)
 		frame.Flashes = cookie.takeFlashes()
+	default:
+		// A refusal sets no cookie. Another site's POST comes without ours, and
+		// answering it with a new one would sign the user out.
+		frame.CSRFToken, frame.OnceToken = cookie.get(csrfValue), cookie.get(onceValue)
 	}
 	return frame
 }

@@ -29,10 +29,10 @@ func (s *Server) routes() {
 	to.user.GET("/settings", s.settingsPage)
 	to.user.POST("/settings", s.saveSettings)
 	to.user.POST("/settings/password", s.changePassword)
-	to.user.GET("/settings/signins/:id/end", s.confirmEndSignIn)
-	to.user.POST("/settings/signins/:id/end", s.endSignIn)
-	to.user.GET("/settings/signins/end", s.confirmEndOtherSignIns)
-	to.user.POST("/settings/signins/end", s.endOtherSignIns)
+	to.user.GET("/settings/sign-ins/:id/end", s.confirmEndSignIn)
+	to.user.POST("/settings/sign-ins/:id/end", s.endSignIn)
+	to.user.GET("/settings/sign-ins/end", s.confirmEndOtherSignIns)
+	to.user.POST("/settings/sign-ins/end", s.endOtherSignIns)
 
 	// An admin.
 	to.admin.GET("/admin", s.membersPage)

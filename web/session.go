@@ -62,7 +62,7 @@ func (s *session) set(name, value string) {
 	s.cookie.Values[name], s.changed = value, true
 }
 
-// token returns a random value that lasts until it is cleared.
+// token returns a random value, which it makes at first use.
 func (s *session) token(name string) string {
 	if s.get(name) == "" {
 		s.set(name, secret.NewToken(""))
@@ -74,6 +74,8 @@ func (s *session) token(name string) string {
 func (s *session) renew(signInToken string) {
 	clear(s.cookie.Values)
 	s.set(signInValue, signInToken)
+	s.token(csrfValue)
+	s.token(onceValue)
 }
 
 // flash leaves a message for the next page.
@@ -124,4 +126,4 @@ func isRepeat(c echo.Context) bool {
 	return !sameToken(posted(c).Get(views.OnceField), sessionOf(c).get(onceValue))
 }
 
-func markDone(c echo.Context) { sessionOf(c).set(onceValue, "") }
+func markDone(c echo.Context) { sessionOf(c).set(onceValue, secret.NewToken("")) }

@@ -72,7 +72,10 @@ func (f *Form) Set(name string, values ...string) *Form {
 			t.Fatalf("%s: %q does not offer %q", f.page.URL.Path, name, value)
 		}
 	}
-	f.Values[name] = values
+	f.Values.Del(name)
+	for _, value := range values {
+		f.Values.Add(name, value)
+	}
 	return f
 }
 

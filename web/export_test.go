@@ -1,0 +1,30 @@
+package web
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
+
+// Routes lists what the router has, each as "METHOD /pattern".
+func (s *Server) Routes() (routes []string) {
+	for _, route := range s.echo.Routes() {
+		routes = append(routes, route.Method+" "+route.Path)
+	}
+	return routes
+}
+
+// AddOpenRoute adds a GET route without a gate, to try the shared middleware on.
+func (s *Server) AddOpenRoute(path string, handler echo.HandlerFunc) {
+	s.gates().open.GET(path, handler)
+}
+
+// AddUploadRoute adds a POST route for users that takes a body of limit bytes.
+func (s *Server) AddUploadRoute(path string, limit int64, handler echo.HandlerFunc) {
+	s.gates().user.POST(path, handler, allowBody(limit))
+}
+
+// AddKeyRoute adds a POST route that answers with the name of the caller's key.
+func (s *Server) AddKeyRoute(path string) {
+	s.gates().key.POST(path, func(c echo.Context) error { return c.String(http.StatusOK, callerOf(c).Grant.Name) })
+}
