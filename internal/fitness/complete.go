@@ -34,6 +34,10 @@ func (r *Recording) Complete() {
 		if length := cmp.Or(lap.Totals.ElapsedS, lap.Totals.TimerS); length != nil {
 			lap.Totals.complete(r.Samples, Span{lap.Start, lap.Start.Add(Seconds(*length))}, r.Pauses)
 		}
+		// While a swimmer rests, watches repeat the last length's stroke rate and speed.
+		if r.Sport == Swimming && lap.Intensity == "rest" {
+			lap.Totals.AvgCadenceRpm, lap.Totals.MaxSpeedMps = nil, nil
+		}
 	}
 }
 
