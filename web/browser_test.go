@@ -141,6 +141,9 @@ func TestFirstAdminConnectsAnAgentOnAPhone(t *testing.T) {
 
 	b.Emulate(360, false)
 	b.Click(".nav-toggle")
+	if folder := os.Getenv(screenshotVariable); folder != "" {
+		b.Screenshot(filepath.Join(folder, "menu-360.png"))
+	}
 	b.Follow(`.nav a[href="/usage"]`)
 	b.WaitText("#calls", "list_activities")
 	inspect(t, b, "usage-long-name")
