@@ -27,18 +27,28 @@ func (r *Recording) Complete() {
 
 	r.Totals.dropImpossible()
 	r.settleElapsed()
-	r.Totals.complete(r.Samples, r.Span(), r.Pauses)
+	measuresDistance := r.Totals.DistanceM != nil
+	r.Totals.Fill(Measure(r.Samples, r.Span(), r.Pauses))
+	r.Totals.FillSpeed()
 	for i := range r.Laps {
-		lap := &r.Laps[i]
-		lap.Totals.dropImpossible()
-		if length := cmp.Or(lap.Totals.ElapsedS, lap.Totals.TimerS); length != nil {
-			lap.Totals.complete(r.Samples, Span{lap.Start, lap.Start.Add(Seconds(*length))}, r.Pauses)
-		}
-		// While a swimmer rests, watches repeat the last length's stroke rate and speed.
-		if r.Sport == Swimming && lap.Intensity == "rest" {
-			lap.Totals.AvgCadenceRpm, lap.Totals.MaxSpeedMps = nil, nil
-		}
+		r.completeLap(&r.Laps[i], measuresDistance)
 	}
+}
+
+func (r *Recording) completeLap(lap *Lap, measuresDistance bool) {
+	stoodStill := measuresDistance && lap.Totals.DistanceM != nil && *lap.Totals.DistanceM == 0
+	lap.Totals.dropImpossible()
+	length := cmp.Or(lap.Totals.ElapsedS, lap.Totals.TimerS)
+	if length == nil {
+		return
+	}
+	measured := Measure(r.Samples, Span{lap.Start, lap.Start.Add(Seconds(*length))}, r.Pauses)
+	// During a rest the samples drift, or repeat the last length's figures.
+	if stoodStill || r.Sport == Swimming && lap.Intensity == "rest" {
+		measured.DistanceM, measured.AvgCadenceRpm, measured.MaxSpeedMps = nil, nil, nil
+	}
+	lap.Totals.Fill(measured)
+	lap.Totals.FillSpeed()
 }
 
 // settleElapsed gives the recording an end. Some apps write an elapsed time
@@ -61,11 +71,6 @@ func (r *Recording) settleElapsed() {
 	if timer == 0 {
 		r.Totals.TimerS = nil
 	}
-}
-
-func (t *Totals) complete(samples Samples, span Span, pauses []Span) {
-	t.Fill(Measure(samples, span, pauses))
-	t.FillSpeed()
 }
 
 // FillSpeed sets a missing average speed from the distance and the timer time.

@@ -138,3 +138,18 @@ func TestSumTotals(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestALapWithoutDistanceGainsNoneFromDrift(t *testing.T) {
+	r := record(100, func(s int) readings { return readings{fitness.HeartRate: 140, fitness.Distance: float64(s)} })
+	r.Totals.DistanceM = new(100.0)
+	r.Laps = []fitness.Lap{
+		{Start: second(0), Totals: fitness.Totals{TimerS: new(90.0)}},
+		{Start: second(90), Totals: fitness.Totals{TimerS: new(10.0), DistanceM: new(0.0)}},
+	}
+	r.Complete()
+	want(t, "the first lap", r.Laps[0].Totals.DistanceM, 90, 0)
+	want(t, "the rest's heart rate", r.Laps[1].Totals.AvgHRBpm, 140, 0)
+	if r.Laps[1].Totals.DistanceM != nil {
+		t.Errorf("the rest covers %v m", *r.Laps[1].Totals.DistanceM)
+	}
+}
