@@ -12,6 +12,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/musette/musette/internal/account"
 )
 
 const (
@@ -53,14 +55,17 @@ func mayBatch(r *http.Request) bool {
 }
 
 func (s *Server) serveMessage(r *http.Request, call Call, message []byte) *reply {
-	state := &request{Call: call}
-	r = r.WithContext(context.WithValue(r.Context(), requestKey{}, state))
+	var refusal *account.LimitError
+	r = r.WithContext(request{
+		identify: func(context.Context) (Call, error) { return call, nil },
+		refused:  func(limit *account.LimitError) { refusal = limit },
+	}.into(r.Context()))
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(message)), int64(len(message))
 	answer := &reply{header: http.Header{}, status: http.StatusOK}
 	s.transport.ServeHTTP(answer, r)
-	if state.refusal != nil {
+	if refusal != nil {
 		answer.status = http.StatusTooManyRequests
-		answer.header.Set("Retry-After", strconv.Itoa(int(state.refusal.RetryAfter.Seconds())))
+		answer.header.Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter.Seconds())))
 	}
 	return answer
 }

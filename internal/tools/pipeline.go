@@ -21,16 +21,20 @@ const deadline = 25 * time.Second
 // to validate, spend, run, limit the size and log.
 func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.CallToolResult, error) {
 	request, started := requestOf(ctx), time.Now()
-	run, failure := tool.prepare(arguments)
+	call, err := request.identify(ctx)
+	if err != nil {
+		return s.failed(ctx, tool, err), nil
+	}
+	tool, run, failure := s.prepare(call.Grant.Access, tool, arguments)
 
 	// A call that cannot run costs no quota, but must not be free to repeat.
 	admit := s.accounts.Spend
 	if failure != nil {
 		admit = s.accounts.Throttle
 	}
-	if err := admit(ctx, request.Caller); err != nil {
+	if err := admit(ctx, call.Caller); err != nil {
 		if limit, ok := errors.AsType[*account.LimitError](err); ok {
-			request.refusal = limit
+			request.refused(limit)
 			return nil, server.NewHandlerError(limitReply{limit})
 		}
 		return s.failed(ctx, tool, err), nil
@@ -38,14 +42,14 @@ func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.Cal
 
 	var text []byte
 	if failure == nil {
-		text, failure = execute(ctx, run, request.Call)
+		text, failure = execute(ctx, run, call)
 	}
 	result, outcome := textAndStructure(text), account.OutcomeOK
 	if failure != nil {
 		result, outcome = s.failed(ctx, tool, failure), string(fitness.AsError(failure).Code)
 	}
 	// No data leaves without a line in its owner's log.
-	if err := s.accounts.Record(ctx, request.Caller, account.Call{Tool: tool.Name, Duration: time.Since(started), Outcome: outcome}); err != nil {
+	if err := s.accounts.Record(ctx, call.Caller, account.Call{Tool: tool.Name, Duration: time.Since(started), Outcome: outcome}); err != nil {
 		s.log.Error("cannot log a tool call", "tool", tool.Name, "error", err)
 		if !tool.Write {
 			return errorResult(err), nil
@@ -54,16 +58,24 @@ func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.Cal
 	return result, nil
 }
 
-func (e *entry) prepare(arguments any) (work, error) {
-	valid, err := e.arguments.check(arguments)
+// prepare validates a call, and returns the tool that it is really for.
+func (s *Server) prepare(access account.Access, tool *entry, arguments any) (*entry, work, error) {
+	valid, err := tool.arguments.check(arguments)
 	if err != nil {
-		return nil, err
+		return tool, nil, err
 	}
-	run, err := e.bind(valid)
+	if tool.forwards {
+		target, arguments, err := s.forward(access, tool, valid)
+		if err != nil {
+			return tool, nil, err
+		}
+		return s.prepare(access, target, arguments)
+	}
+	run, err := tool.bind(valid)
 	if err != nil {
-		return nil, fitness.Errorf(fitness.Invalid, "The arguments do not fit the tool's schema: %v.", err)
+		return tool, nil, fitness.Errorf(fitness.Invalid, "The arguments do not fit the tool's schema: %v.", err)
 	}
-	return run, nil
+	return tool, run, nil
 }
 
 func execute(ctx context.Context, run work, call Call) (text []byte, err error) {

@@ -18,6 +18,15 @@ const (
 	MaxBytes     = 40000
 )
 
+// Budget is the size that an answer may have, given the number of rows that
+// the agent chose, which is 0 if it chose none.
+func Budget(chosen int) int {
+	if chosen > 0 {
+		return MaxBytes
+	}
+	return DefaultBytes
+}
+
 func encode(result any) ([]byte, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)

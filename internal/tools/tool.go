@@ -40,6 +40,8 @@ type Tool struct {
 	input reflect.Type
 	// bind decodes valid arguments and returns the work to run on them.
 	bind func(arguments []byte) (work, error)
+	// forwards marks a tool that has no work of its own and calls another.
+	forwards bool
 }
 
 type work func(ctx context.Context, call Call) (result any, err error)
@@ -56,8 +58,8 @@ func Declare[In, Out any](spec Spec, run func(ctx context.Context, call Call, in
 	}}
 }
 
-// AllowedBy reports whether a grant with this access may list and call the tool.
-func (s Spec) AllowedBy(access account.Access) bool {
+// allowedBy reports whether the tool is within a grant with this access.
+func (s Spec) allowedBy(access account.Access) bool {
 	return access.Reads(s.Toolset) && (!s.Write || access.Writes(s.Toolset)) &&
 		(!s.Raw || access.Raw) && (!s.Location || access.Location)
 }

@@ -22,12 +22,3 @@ func Tools(histories *history.Service, accounts *account.Service) []tools.Tool {
 func viewer(call tools.Call) history.Viewer {
 	return history.Viewer{User: call.User.ID, Zone: call.User.Zone(), Location: call.Grant.Access.Location}
 }
-
-// budget is the size that an answer may have, given whether the agent chose a
-// number of rows.
-func budget(chosen int) int {
-	if chosen > 0 {
-		return tools.MaxBytes
-	}
-	return tools.DefaultBytes
-}

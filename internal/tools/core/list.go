@@ -55,7 +55,7 @@ func (t toolset) listActivities() tools.Tool {
 		if err != nil {
 			return listResult{}, err
 		}
-		return tools.Fit(budget(in.Limit), 1, len(page.Activities), func(n int) listResult {
+		return tools.Fit(tools.Budget(in.Limit), 1, len(page.Activities), func(n int) listResult {
 			page := page
 			page.Shorten(n)
 			result := listResult{Table: activityTable(page.Activities), Total: page.Tally.Activities, DaysWithData: page.Days, Note: listNote(page)}

@@ -70,7 +70,7 @@ func (t toolset) getActivitySamples() tools.Tool {
 			return samplesResult{}, err
 		}
 		most := min(cmp.Or(in.MaxPoints, defaultPoints), maxPoints, series.Samples)
-		return tools.Fit(budget(in.MaxPoints), 1, most, func(points int) samplesResult {
+		return tools.Fit(tools.Budget(in.MaxPoints), 1, most, func(points int) samplesResult {
 			// The window has been accepted above.
 			series, _ := workout.Series(history.Window{Channels: channels, FromS: in.FromS, ToS: in.ToS, MaxPoints: points})
 			return samplesOf(workout, series, notes)
