@@ -35,7 +35,14 @@ type rule struct {
 	body, contentType string
 	// readOnly marks a POST that may succeed without changing the database.
 	readOnly bool
+	// notAllowed marks a route that answers 405 to whoever passes its gate.
+	notAllowed bool
 }
+
+const (
+	oneFileForm        = "--x\r\nContent-Disposition: form-data; name=files; filename=ride.fit\r\n\r\nsome content\r\n--x--\r\n"
+	listActivitiesCall = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"list_activities","arguments":{}}}`
+)
 
 // accessRules classifies every route.
 func accessRules() map[string]rule {
@@ -49,7 +56,22 @@ func accessRules() map[string]rule {
 		"GET /join/:token":  {class: public, id: "link"},
 		"POST /join/:token": {class: public, id: "link", form: "password=" + password},
 
-		"GET /":                           {class: ownData},
+		"GET /":                         {class: ownData},
+		"GET /coverage":                 {class: ownData},
+		"GET /imports":                  {class: ownData},
+		"POST /imports":                 {class: ownData, contentType: "multipart/form-data; boundary=x", body: oneFileForm},
+		"GET /imports/:id":              {class: ownData, id: "import"},
+		"GET /activities":               {class: ownData},
+		"GET /activities/:id":           {class: ownData, id: "activity"},
+		"GET /activities/:id/edit":      {class: ownData, id: "activity"},
+		"POST /activities/:id/name":     {class: ownData, id: "activity", form: "name=Another"},
+		"POST /activities/:id/sport":    {class: ownData, id: "activity", form: "sport=rowing"},
+		"POST /activities/:id/split":    {class: ownData, id: "activity", form: "at=0:00:30"},
+		"POST /activities/:id/separate": {class: ownData, id: "activity", form: "recording={recording}"},
+		"POST /activities/:id/join":     {class: ownData, id: "activity", form: "other={neighbour}"},
+		"GET /activities/:id/delete":    {class: ownData, id: "activity"},
+		"POST /activities/:id/delete":   {class: ownData, id: "activity"},
+
 		"GET /keys":                       {class: ownData},
 		"POST /keys":                      {class: ownData, form: "name=Another&preset=read"},
 		"GET /keys/:id":                   {class: ownData, id: "key"},
@@ -87,6 +109,12 @@ func accessRules() map[string]rule {
 		"POST /admin/allowlist/:id/remove":   {class: adminOnly, id: "allowlist entry"},
 		"GET /admin/server":                  {class: adminOnly},
 		"POST /admin/server":                 {class: adminOnly, form: "default_quota=7&calls_per_minute=7"},
+
+		"POST /api/imports":    {class: byKey, body: "some content"},
+		"GET /api/imports/:id": {class: byKey, id: "upload"},
+		"POST /mcp":            {class: byKey, contentType: "application/json", body: listActivitiesCall},
+		"GET /mcp":             {class: byKey, notAllowed: true},
+		"DELETE /mcp":          {class: byKey, notAllowed: true},
 	}
 }
 
@@ -177,6 +205,10 @@ func TestRoutesAdmitWhomTheyShould(t *testing.T) {
 
 			before := w.dump(t, everyone)
 			page := w.request(t, w.entitled(rule.class), route, rule)
+			if rule.notAllowed {
+				page.Want(http.StatusMethodNotAllowed)
+				return
+			}
 			if page.Status >= http.StatusBadRequest || rule.class != public && page.URL.Path == "/signin" {
 				t.Fatalf("refused with %d at %s: %s", page.Status, page.URL.Path, page.TextOf("body"))
 			}

@@ -27,7 +27,7 @@ func (s *Server) showKeys(c echo.Context, form views.Form) error {
 
 func (s *Server) offer(c echo.Context) (views.Offer, error) {
 	policy, err := s.Accounts.Policy(c.Request().Context())
-	return views.Offer{ToolCounts: s.ToolCounts, WriteOff: policy.WriteOff, RawOff: policy.RawOff}, err
+	return views.Offer{ToolCounts: s.Tools.Counts(), WriteOff: policy.WriteOff, RawOff: policy.RawOff}, err
 }
 
 // grantParam is the user's own grant that the route names.

@@ -1,6 +1,10 @@
 package web
 
-import "github.com/labstack/echo/v4"
+import (
+	"net/http"
+
+	"github.com/musette/musette/internal/tools"
+)
 
 // routes lists every route behind the gate that guards it. A new one must also
 // be classified in access_test.go.
@@ -17,7 +21,23 @@ func (s *Server) routes() {
 	to.visitor.POST("/join/:token", s.join)
 
 	// A signed-in user, on their own data.
-	to.user.GET("/", func(c echo.Context) error { return redirect(c, "/keys") })
+	to.user.GET("/", s.overviewPage)
+	to.user.GET("/coverage", s.coveragePage)
+
+	to.user.GET("/imports", s.importsPage)
+	to.user.POST("/imports", s.uploadFiles, s.allowUpload(s.uploadFormBytes()))
+	to.user.GET("/imports/:id", s.importPage)
+
+	to.user.GET("/activities", s.activitiesPage)
+	to.user.GET("/activities/:id", s.activityPage)
+	to.user.GET("/activities/:id/edit", s.editActivityPage)
+	to.user.POST("/activities/:id/name", s.renameActivity)
+	to.user.POST("/activities/:id/sport", s.setActivitySport)
+	to.user.POST("/activities/:id/split", s.splitActivity)
+	to.user.POST("/activities/:id/separate", s.separateRecording)
+	to.user.POST("/activities/:id/join", s.joinActivities)
+	to.user.GET("/activities/:id/delete", s.confirmDeleteActivity)
+	to.user.POST("/activities/:id/delete", s.deleteActivity)
 
 	to.user.GET("/keys", s.keysPage)
 	to.user.POST("/keys", s.createKey)
@@ -62,5 +82,10 @@ func (s *Server) routes() {
 	to.admin.GET("/admin/server", s.policyPage)
 	to.admin.POST("/admin/server", s.savePolicy)
 
-	// The holder of a key: routes for programs go behind to.key.
+	// The holder of a key.
+	to.key.POST("/mcp", s.serveMCP, s.checkOrigin, allowBody(tools.MaxBody))
+	to.key.GET("/mcp", s.serveMCP, s.checkOrigin)
+	to.key.Add(http.MethodDelete, "/mcp", s.serveMCP, s.checkOrigin)
+	to.key.POST(importAPIPath, s.postImport, s.allowUpload(s.uploadBodyBytes()))
+	to.key.GET(importAPIPath+"/:id", s.getImport)
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/secret"
+	"github.com/musette/musette/internal/tools"
 )
 
 // Config is what the site is made of. Fields are required unless they say otherwise.
@@ -28,13 +31,14 @@ type Config struct {
 	Now            func() time.Time
 	// Ping reports whether the database answers.
 	Ping func(context.Context) error
+	// BodyTimeout is how long a request's body may take to arrive, and how long
+	// an upload may stall. Optional; a minute by default.
+	BodyTimeout time.Duration
 
 	Accounts *account.Service
-	// ToolCounts is how many tools each toolset has on this server.
-	ToolCounts map[account.Toolset]int
-	// TimezoneChanged is called with a user whose new zone has been saved. If it
-	// fails, the old zone is put back. Optional.
-	TimezoneChanged func(context.Context, account.User) error
+	History  *history.Service
+	Ingest   *ingest.Service
+	Tools    *tools.Server
 }
 
 // Server is the whole site, as an http.Handler.
@@ -55,7 +59,7 @@ func New(config Config) *Server {
 	_ = s.origins.AddTrustedOrigin(s.publicOrigin())
 	s.echo.HTTPErrorHandler = s.showError
 	s.echo.IPExtractor = clientIP(config.TrustedProxies)
-	s.echo.Use(s.logRequest, recoverPanic, s.setHeaders, s.checkHost, limitBody)
+	s.echo.Use(s.logRequest, recoverPanic, s.limitBody, s.setHeaders, s.checkHost)
 	s.routes()
 	return s
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"context"
-	"errors"
 	"net/url"
 
 	"github.com/labstack/echo/v4"
@@ -40,11 +39,10 @@ func (s *Server) saveSettings(c echo.Context) error {
 	if err != nil {
 		return refuse(c, err, func(c echo.Context, form views.Form) error { return s.showSettings(c, form, views.Form{}) })
 	}
-	if after.Timezone != before.Timezone && s.TimezoneChanged != nil {
-		if err := s.TimezoneChanged(ctx, after); err != nil {
-			// With the old zone back, saving again is a change again.
-			_, undoErr := s.Accounts.SaveSettings(ctx, after, account.Settings{Timezone: before.Timezone, Units: before.Units})
-			return errors.Join(err, undoErr)
+	if after.Timezone != before.Timezone {
+		// If this fails, the periodic recovery moves the activities to their new days.
+		if err := s.Ingest.Derive(ctx, after.ID); err != nil {
+			return err
 		}
 	}
 	return done(c, "/settings", "Your settings are saved.")

@@ -1,29 +1,17 @@
 package web_test
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"testing"
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
-	"github.com/musette/musette/web"
 	"github.com/musette/musette/web/webtest"
 )
 
 func TestSettings(t *testing.T) {
 	t.Parallel()
-	told := make(chan string, 10)
-	site := webtest.Start(t, func(c *web.Config) {
-		c.TimezoneChanged = func(_ context.Context, user account.User) error {
-			if user.Timezone == "Europe/Oslo" {
-				return errors.New("the queue is full")
-			}
-			told <- user.Timezone
-			return nil
-		}
-	})
+	site := webtest.Start(t)
 	user := site.AddUser("athlete@example.com")
 	page := user.Get("/settings").Form("/settings").Set("timezone", "Mars/Olympus").Set("units", "imperial").Submit().Want(http.StatusBadRequest)
 	form := page.Form("/settings")
@@ -31,12 +19,6 @@ func TestSettings(t *testing.T) {
 		t.Errorf("the error or what was typed is missing: %s", page.TextOf("main"))
 	}
 	form.Set("timezone", "Asia/Tokyo").Submit().Want(http.StatusOK, "saved", "19:00 on Monday")
-	form.Submit().Want(http.StatusOK)
-	if len(told) != 1 || <-told != "Asia/Tokyo" {
-		t.Error("TimezoneChanged must be called once for one change")
-	}
-
-	form.Set("timezone", "Europe/Oslo").Submit().Want(http.StatusInternalServerError)
 	if saved := must(site.Accounts.UserByID(t.Context(), user.ID))(t); saved.Timezone != "Asia/Tokyo" || saved.Units != account.Imperial {
 		t.Errorf("the user has %s and %s", saved.Timezone, saved.Units)
 	}

@@ -16,6 +16,10 @@ import (
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/format/fit/fittest"
+	"github.com/musette/musette/internal/format/tcx/tcxtest"
+	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/static"
 	"github.com/musette/musette/web/webtest"
@@ -44,7 +48,8 @@ type actor struct {
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	site := webtest.Start(t)
+	// No job runs, so only requests change the database.
+	site := webtest.StartIdle(t, ingest.DefaultLimits())
 	owner, stranger, admin := site.AddUser(ownerEmail), site.AddUser("stranger@example.com"), site.AddAdmin("admin@example.com")
 	withKey := func(user account.User) actor {
 		key := accounttest.Key(t, site.Accounts, user, account.PresetEverything())
@@ -58,6 +63,7 @@ func newWorld(t *testing.T) *world {
 		ownerKey: withKey(owner.User), strangerKey: withKey(stranger.User), adminKey: withKey(admin.User),
 	}
 	w.addAccountData(t, owner)
+	w.addHistory(t, owner)
 	w.addAdminData(t, admin)
 
 	withTokens := func(client *webtest.Client) actor {
@@ -84,6 +90,25 @@ func (w *world) addAccountData(t *testing.T, owner webtest.Person) {
 
 	w.ids["key"], w.ids["sign-in"] = fmt.Sprint(grant.ID), fmt.Sprint(tablet.SignIn.ID)
 	w.markers = append(w.markers, grant.Name, grant.Hint, "marker_tool", tablet.SignIn.Browser)
+}
+
+// addHistory gives the owner a ride that two devices recorded, a run beside it,
+// and an upload that waits.
+func (w *world) addHistory(t *testing.T, owner webtest.Person) {
+	t.Helper()
+	addWorkouts(t, w.site, owner,
+		fittest.Workout{Name: "Marker ride", Seconds: 60, Speed: 10, Track: true, Laps: 2}.Bytes(t),
+		tcxtest.Activity{Sport: "Biking", Start: may(4, 8, 0), Seconds: 60, HeartRate: 140, Device: "Marker watch", Notes: "Marker notes"}.Bytes(),
+		fittest.Workout{Name: "Marker run", Sport: fitness.Running, Start: may(4, 9, 0), Seconds: 10}.Bytes(t))
+	viewer := history.Viewer{User: owner.ID, Zone: owner.Zone()}
+	activities := must(w.site.History.Activities(t.Context(), viewer, history.Query{Limit: 2}))(t).Activities
+	run, ride := activities[0], activities[1]
+	w.ids["activity"], w.ids["neighbour"], w.ids["recording"] = ride.ID, run.ID, fmt.Sprint(ride.Members[1].RecordingID)
+	w.ids["import"] = must(w.site.Ingest.Imports(t.Context(), owner.ID, 0, 1))(t)[0].ID
+
+	receipt := w.ownerKey.client.Do(http.MethodPost, "/api/imports?name=marker.fit", nil, strings.NewReader("some content"))
+	w.ids["upload"] = path.Base(receipt.Want(http.StatusAccepted).Header.Get("Location"))
+	w.markers = append(w.markers, "Marker ride", "Marker run", "Marker watch", "Marker notes", "marker.fit")
 }
 
 func (w *world) addAdminData(t *testing.T, admin webtest.Person) {

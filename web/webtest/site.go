@@ -16,9 +16,14 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/internal/jobs"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/store/storetest"
+	"github.com/musette/musette/internal/tools"
+	"github.com/musette/musette/internal/tools/core"
 	"github.com/musette/musette/web"
 )
 
@@ -32,14 +37,23 @@ type Site struct {
 
 	t        testing.TB
 	listener *httptest.Server
+	queue    *jobs.Queue
 	log      logBuffer
 	// elapsed is how far Advance has moved the clock.
 	elapsed atomic.Int64
 }
 
-// Start starts a site. Each option may change its Config first. The clock
-// stands at 2026-06-15 10:00 UTC until Advance moves it.
+// Start starts a site that works its jobs. Each option may change its Config
+// first. The clock stands at 2026-06-15 10:00 UTC until Advance moves it.
 func Start(t testing.TB, options ...func(*web.Config)) *Site {
+	t.Helper()
+	s := StartIdle(t, ingest.DefaultLimits(), options...)
+	s.RunJobs()
+	return s
+}
+
+// StartIdle is Start with other limits, and imports wait until RunJobs.
+func StartIdle(t testing.TB, limits ingest.Limits, options ...func(*web.Config)) *Site {
 	t.Helper()
 	s := &Site{t: t, Store: storetest.New(t), listener: httptest.NewUnstartedServer(nil)}
 	t.Cleanup(s.listener.Close)
@@ -57,8 +71,15 @@ func Start(t testing.TB, options ...func(*web.Config)) *Site {
 		Now:       now,
 		Ping:      s.Store.Ping,
 
-		Accounts:   accounttest.New(s.Store, now),
-		ToolCounts: map[account.Toolset]int{account.Core: 4},
+		Accounts: accounttest.New(s.Store, now),
+		History:  history.New(s.Store, now),
+	}
+	if s.queue, err = jobs.New(s.Store.JobDriver(), config.Log); err != nil {
+		t.Fatal(err)
+	}
+	config.Ingest = ingest.New(s.Store, s.queue, limits, now, config.Log)
+	if config.Tools, err = tools.New(config.Accounts, config.Log, "test", core.Tools(config.History, config.Accounts)...); err != nil {
+		t.Fatal(err)
 	}
 	for _, option := range options {
 		option(&config)
@@ -73,6 +94,17 @@ func Start(t testing.TB, options ...func(*web.Config)) *Site {
 		}
 	})
 	return s
+}
+
+// RunJobs works the site's jobs until the test ends.
+func (s *Site) RunJobs() {
+	stopped := make(chan error, 1)
+	go func() { stopped <- s.queue.Run(s.t.Context()) }()
+	s.t.Cleanup(func() {
+		if err := <-stopped; err != nil {
+			s.t.Errorf("running jobs: %v", err)
+		}
+	})
 }
 
 // Advance moves the site's clock on.

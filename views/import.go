@@ -1,0 +1,119 @@
+package views
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/musette/musette/internal/ingest"
+)
+
+// ImportURL is the address of an import's page.
+func ImportURL(id string) string { return "/imports/" + url.PathEscape(id) }
+
+// NumberedPage is a place in a list that is paged by number, from 1.
+type NumberedPage struct {
+	Number int
+	// More says that another page follows.
+	More bool
+}
+
+func (p NumberedPage) url(path string, step int) string {
+	return path + either(p.Number+step > 1, fmt.Sprintf("?page=%d", p.Number+step), "")
+}
+
+// ImportSummary is an import as lists show it.
+type ImportSummary struct {
+	ingest.Import
+	// Only is the verdict of a finished import of exactly one file.
+	Only *ingest.File
+}
+
+func (i ImportSummary) workoutFiles() int {
+	return i.Verdicts[ingest.Imported] + i.Verdicts[ingest.Recovered] + i.Verdicts[ingest.Unchanged]
+}
+
+func (i ImportSummary) status() (tone, string) {
+	switch {
+	case i.State == ingest.StateRunning:
+		return plain, "Importing"
+	case !i.Finished():
+		return plain, "Waiting"
+	case i.State == ingest.StateFailed:
+		return bad, "Stopped"
+	case i.Only != nil:
+		return verdictStatus(i.Only.Verdict)
+	case i.workoutFiles() == 0:
+		return either(i.Verdicts[ingest.Failed] > 0, bad, warn), "No workouts"
+	case i.Verdicts[ingest.Failed] > 0:
+		return warn, "Partly imported"
+	case i.workoutFiles() == i.Verdicts[ingest.Unchanged]:
+		return verdictStatus(ingest.Unchanged)
+	}
+	return verdictStatus(ingest.Imported)
+}
+
+func verdictStatus(v ingest.Verdict) (tone, string) {
+	switch v {
+	case ingest.Imported:
+		return good, "Imported"
+	case ingest.Recovered:
+		return warn, "Recovered"
+	case ingest.Unchanged:
+		return plain, "Already here"
+	case ingest.Skipped:
+		return plain, "Skipped"
+	}
+	return bad, "Failed"
+}
+
+// counts has a reading for each verdict that some file got.
+func (i ImportSummary) counts() (counts []reading) {
+	for _, verdict := range []ingest.Verdict{ingest.Imported, ingest.Recovered, ingest.Unchanged, ingest.Skipped, ingest.Failed} {
+		if _, label := verdictStatus(verdict); i.Verdicts[verdict] > 0 {
+			counts = append(counts, reading{Label: label, Number: grouped(i.Verdicts[verdict])})
+		}
+	}
+	return counts
+}
+
+// outcome says how a finished import ended, in a clause to follow its name.
+func (i ImportSummary) outcome() string {
+	switch {
+	case !i.Finished():
+		return ""
+	case i.Problem != "":
+		return i.Problem
+	case i.Only != nil:
+		return i.Only.Message
+	case i.Verdicts.Files() == 0:
+		return "it holds no files"
+	}
+	var parts []string
+	for _, count := range i.counts() {
+		parts = append(parts, count.Number+" "+strings.ToLower(count.Label))
+	}
+	return counted(i.Verdicts.Files(), "file", "files") + ": " + strings.Join(parts, ", ")
+}
+
+func capitalized(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
+}
+
+// asSentence makes a clause stand alone.
+func asSentence(clause string) string {
+	return either(clause == "", "", capitalized(strings.TrimSuffix(clause, "."))+".")
+}
+
+func fileSize(bytes int64) string {
+	return strings.Replace(humanize.IBytes(uint64(max(bytes, 0))), ".0 ", " ", 1)
+}
+
+func (i ImportSummary) origin() string {
+	way := map[ingest.Via]string{ingest.ViaAPI: " · sent with a key", ingest.ViaCommand: " · imported by command"}[i.Via]
+	return either(i.SizeBytes > 0, " · "+fileSize(i.SizeBytes), "") + way
+}
