@@ -7,10 +7,11 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/musette/musette/internal/optional"
 )
 
 // File is one file of the corpus and what an importer should find in it.
@@ -40,19 +41,11 @@ type Activity struct {
 }
 
 // Files lists the corpus files whose name starts with prefix. It skips the
-// test when there is no corpus: MUSETTE_TEST_CORPUS names its folder, which is
-// shared/corpus beside the checkout by default.
+// test when there is no corpus.
 func Files(t testing.TB, prefix string) []File {
 	t.Helper()
-	dir := os.Getenv("MUSETTE_TEST_CORPUS")
-	if dir == "" {
-		_, here, _, _ := runtime.Caller(0)
-		dir = filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", "corpus")
-	}
+	dir := optional.Corpus().Require(t)
 	index, err := os.ReadFile(filepath.Join(dir, "expected.json"))
-	if os.IsNotExist(err) {
-		t.Skip("no corpus of real device files; set MUSETTE_TEST_CORPUS")
-	}
 	var all, found []File
 	if err == nil {
 		err = json.Unmarshal(index, &all)

@@ -38,11 +38,10 @@ func (r *Recording) Complete() {
 func (r *Recording) completeLap(lap *Lap, measuresDistance bool) {
 	stoodStill := measuresDistance && lap.Totals.DistanceM != nil && *lap.Totals.DistanceM == 0
 	lap.Totals.dropImpossible()
-	length := cmp.Or(lap.Totals.ElapsedS, lap.Totals.TimerS)
-	if length == nil {
+	if lap.Totals.ElapsedS == nil && lap.Totals.TimerS == nil {
 		return
 	}
-	measured := Measure(r.Samples, Span{lap.Start, lap.Start.Add(Seconds(*length))}, r.Pauses)
+	measured := Measure(r.Samples, lap.Span(), r.Pauses)
 	// During a rest the samples drift, or repeat the last length's figures.
 	if stoodStill || r.Sport == Swimming && lap.Intensity == "rest" {
 		measured.DistanceM, measured.AvgCadenceRpm, measured.MaxSpeedMps = nil, nil, nil

@@ -1,6 +1,7 @@
 package fitness
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -124,6 +125,11 @@ type Lap struct {
 	Intensity string `json:"intensity,omitempty"`
 	// Stroke is the swim stroke, such as "freestyle".
 	Stroke string `json:"stroke,omitempty"`
+}
+
+// Span is the time from the lap's start to its end.
+func (l Lap) Span() Span {
+	return Span{l.Start, l.Start.Add(Seconds(*cmp.Or(l.Totals.ElapsedS, l.Totals.TimerS, new(0.0))))}
 }
 
 // Length is one length of a pool, or a rest between two.

@@ -1,7 +1,6 @@
 package merge
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -23,13 +22,29 @@ func Detail(activity fitness.Activity, recordings Recordings) fitness.Detail {
 				fillDetail(&part, detailOf(other, recordings[other.RecordingID]))
 			}
 		}
-		all.Laps, all.Lengths = append(all.Laps, part.Laps...), append(all.Lengths, part.Lengths...)
+		for _, lap := range part.Laps {
+			all.Laps = append(all.Laps, fillLap(lap, activity, recordings, part.Pauses))
+		}
+		all.Lengths = append(all.Lengths, part.Lengths...)
 		all.Sets, all.Pauses = append(all.Sets, part.Sets...), append(all.Pauses, part.Pauses...)
 		if len(primaries) == 1 {
 			all.Fields = part.Fields
 		}
 	}
 	return all
+}
+
+// fillLap gives a lap the heart rate and power that only another
+// recording has, as a watch has for the laps of a bike computer.
+func fillLap(lap fitness.Lap, activity fitness.Activity, recordings Recordings, pauses []fitness.Span) fitness.Lap {
+	span := lap.Span()
+	for _, other := range activity.Members {
+		if other.Role != fitness.Primary && 2*other.Span.Overlap(span) >= span.Duration() {
+			t := fitness.Measure(recordings[other.RecordingID].Samples, span, pauses)
+			lap.Totals.Fill(fitness.Totals{AvgHRBpm: t.AvgHRBpm, MaxHRBpm: t.MaxHRBpm, AvgPowerW: t.AvgPowerW, MaxPowerW: t.MaxPowerW})
+		}
+	}
+	return lap
 }
 
 func fillDetail(detail *fitness.Detail, other fitness.Detail) {
@@ -64,8 +79,7 @@ func detailOf(member fitness.Member, recording fitness.Recording) fitness.Detail
 		}
 	}
 	for _, lap := range recording.Laps {
-		length := cmp.Or(lap.Totals.ElapsedS, lap.Totals.TimerS, new(0.0))
-		whole := fitness.Span{Start: lap.Start, End: lap.Start.Add(fitness.Seconds(*length))}
+		whole := lap.Span()
 		switch inside := whole.Clip(span); {
 		case inside.Duration() < time.Second:
 			continue

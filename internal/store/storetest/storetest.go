@@ -15,11 +15,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/musette/musette/internal/optional"
 	"github.com/musette/musette/internal/store"
 )
-
-// ServerVariable names the setting that moves the tests to PostgreSQL.
-const ServerVariable = "MUSETTE_TEST_DATABASE_URL"
 
 // Place is where a test's database is, as DATABASE_URL and MUSETTE_DATA_DIR.
 type Place struct {
@@ -31,13 +29,13 @@ type Place struct {
 func NewPlace(t testing.TB) Place {
 	t.Helper()
 	place := Place{DataDir: t.TempDir()}
-	server := os.Getenv(ServerVariable)
+	server := optional.PostgreSQL().Found
 	if server == "" {
 		return place
 	}
 	address, err := url.Parse(server)
 	if err != nil {
-		t.Fatalf("%s: %v", ServerVariable, err)
+		t.Fatal(err)
 	}
 	name := "musette_test_" + strings.ToLower(rand.Text())
 	onServer(t, server, "CREATE DATABASE "+name)

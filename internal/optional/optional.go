@@ -1,0 +1,85 @@
+// Package optional finds what some tests need beyond Go, and skips a test whose
+// need is not met. Each package below it makes one such skip visible, because
+// "go test ./..." prints nothing of a package that passes.
+package optional
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Need is something that tests can run without.
+type Need struct {
+	// Found is its path or address; empty when it is missing.
+	Found string
+	// missing names the tests that are skipped, and how to run them.
+	missing string
+}
+
+// Chromium is the browser.
+func Chromium() Need {
+	need := Need{os.Getenv("MUSETTE_TEST_CHROMIUM"), "the browser tests: put Chromium on PATH or set MUSETTE_TEST_CHROMIUM"}
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if need.Found == "" {
+			need.Found, _ = exec.LookPath(name)
+		}
+	}
+	return need
+}
+
+// PostgreSQL is a server on which tests may create databases. With it, every
+// test uses PostgreSQL in place of SQLite.
+func PostgreSQL() Need {
+	return Need{os.Getenv("MUSETTE_TEST_DATABASE_URL"), "PostgreSQL, as this run uses SQLite: set MUSETTE_TEST_DATABASE_URL"}
+}
+
+// Corpus is a folder of real device files, shared/corpus beside the checkout by default.
+func Corpus() Need {
+	need := Need{os.Getenv("MUSETTE_TEST_CORPUS"), "the tests on real device files: set MUSETTE_TEST_CORPUS"}
+	_, here, _, _ := runtime.Caller(0)
+	beside := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", "corpus")
+	if _, err := os.Stat(beside); need.Found == "" && err == nil {
+		need.Found = beside
+	}
+	return need
+}
+
+// Node is Node.js 22 or later, for the official MCP clients and the conformance suite.
+func Node() Need {
+	return Need{os.Getenv("MUSETTE_TEST_NODE"), "the official MCP clients and conformance suite: see docs/development.md for MUSETTE_TEST_NODE"}
+}
+
+// Require returns Found, or skips the test.
+func (n Need) Require(t testing.TB) string {
+	t.Helper()
+	if n.Found == "" {
+		t.Skip("skipped " + n.missing)
+	}
+	return n.Found
+}
+
+// Announce is Require for the one test that reports a missing need. Its
+// package's line then ends in "[no tests to run]", and where the go command's
+// output can be reached, the reason is written there too.
+func (n Need) Announce(t testing.TB) string {
+	t.Helper()
+	if n.Found == "" {
+		fmt.Println("testing: warning: no tests to run")
+		for _, name := range []string{fmt.Sprintf("/proc/%d/fd/1", os.Getppid()), "/dev/tty", "CONOUT$"} {
+			// In a regular file, the go command would write over the line.
+			if info, err := os.Stat(name); testing.Verbose() || err != nil || info.Mode().IsRegular() {
+				continue
+			}
+			if output, err := os.OpenFile(name, os.O_WRONLY, 0); err == nil {
+				fmt.Fprintln(output, "SKIPPED", n.missing)
+				output.Close()
+				break
+			}
+		}
+	}
+	return n.Require(t)
+}
