@@ -15,6 +15,8 @@ const (
 	FIT Format = "fit"
 	TCX Format = "tcx"
 	GPX Format = "gpx"
+	// Vendor is the summary that the recording device's own service keeps.
+	Vendor Format = "vendor"
 	// Relayed is a summary passed on by a service that did not record it.
 	Relayed Format = "relayed"
 )
@@ -96,10 +98,8 @@ func (s Summary) Span() Span {
 // Source names the recording for people: "Garmin Edge 530 (FIT)".
 func (s Summary) Source() string {
 	switch {
-	case s.Provider != ProviderFile && s.Device.Name == "":
-		return s.Provider
 	case s.Provider != ProviderFile:
-		return fmt.Sprintf("%s (%s)", s.Device.Name, s.Provider)
+		return Source{Provider: s.Provider, Name: s.Device.Name}.Label()
 	case s.Device.Name == "":
 		return fmt.Sprintf("%s file", strings.ToUpper(string(s.Format)))
 	}
@@ -143,13 +143,19 @@ type Length struct {
 
 // Set is one set of a strength workout, or a rest between two.
 type Set struct {
-	Start     time.Time `json:"start"`
+	// Start is zero in a log that does not time its sets.
+	Start     time.Time `json:"start,omitzero"`
 	DurationS *float64  `json:"duration_s,omitempty"`
 	Rest      bool      `json:"rest,omitempty"`
-	// Exercise is a slug, such as "barbell_bench_press"; empty when unknown.
+	// Exercise is the source's name for it, such as "bench_press"; empty when unknown.
 	Exercise string   `json:"exercise,omitempty"`
 	Reps     *int     `json:"reps,omitempty"`
 	WeightKg *float64 `json:"weight_kg,omitempty"`
+	// Kind is "warmup", "failure", "drop", or empty for an ordinary set.
+	Kind      string   `json:"kind,omitempty"`
+	DistanceM *float64 `json:"distance_m,omitempty"`
+	RPE       *float64 `json:"rpe,omitempty"`
+	Notes     string   `json:"notes,omitempty"`
 }
 
 // Field is a named figure, with its unit in the name as for a channel.

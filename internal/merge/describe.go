@@ -14,7 +14,7 @@ const fragmentShare = 0.75
 
 // byTrust orders pieces by whose totals are believed first.
 func byTrust(a, b *piece) int {
-	formats := []fitness.Format{fitness.FIT, fitness.TCX, fitness.GPX, fitness.Relayed}
+	formats := []fitness.Format{fitness.FIT, fitness.TCX, fitness.GPX, fitness.Vendor, fitness.Relayed}
 	return cmp.Or(
 		falseFirst(a.of.Format == fitness.Relayed, b.of.Format == fitness.Relayed),
 		falseFirst(a.of.Recovered, b.of.Recovered),
