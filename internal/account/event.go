@@ -27,6 +27,12 @@ const (
 	KeyCreated             EventKind = "key_created"
 	KeyCreatedByCommand    EventKind = "key_created_by_command"
 	KeyRevoked             EventKind = "key_revoked"
+	KeyChanged             EventKind = "key_changed"
+	AgentApproved          EventKind = "agent_approved"
+	AgentChanged           EventKind = "agent_changed"
+	AgentRevoked           EventKind = "agent_revoked"
+	AgentLeft              EventKind = "agent_left"
+	AgentCodeReplayed      EventKind = "agent_code_replayed"
 	ImportByCommand        EventKind = "import_by_command"
 	ExportByCommand        EventKind = "export_by_command"
 )
@@ -74,6 +80,18 @@ func eventText(row store.AccountEvent) string {
 		return "The operator created the key " + key + " by command."
 	case KeyRevoked:
 		return "The key " + key + " was revoked."
+	case KeyChanged:
+		return "What the key " + key + " may do was changed."
+	case AgentApproved:
+		return "The agent " + key + " was allowed to connect."
+	case AgentChanged:
+		return "What the agent " + key + " may do was changed."
+	case AgentRevoked:
+		return "The agent " + key + " was revoked."
+	case AgentLeft:
+		return "The agent " + key + " disconnected itself."
+	case AgentCodeReplayed:
+		return "The agent " + key + " was disconnected, because its one-time code was used twice."
 	case ImportByCommand:
 		return "The operator imported files into your account by command."
 	case ExportByCommand:

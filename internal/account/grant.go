@@ -3,6 +3,7 @@ package account
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -15,7 +16,7 @@ import (
 const (
 	// KeyPrefix starts every key, so that people and secret scanners know one.
 	KeyPrefix = "msk_"
-	// MaxKeys is how many working keys a user may have.
+	// MaxKeys is how many working keys a user may have, and how many agents.
 	MaxKeys = 100
 	// MaxKeyName is in characters.
 	MaxKeyName = 80
@@ -28,15 +29,20 @@ const (
 // GrantKind says which kind of credential opens a grant.
 type GrantKind string
 
-// KeyGrant is a grant that a key opens.
-const KeyGrant GrantKind = "key"
+// The kinds of grant: opened by a key, or by the tokens of an agent that the
+// user allowed through OAuth.
+const (
+	KeyGrant   GrantKind = "key"
+	AgentGrant GrantKind = "agent"
+)
 
 // Grant is what a user lets one key or agent do.
 type Grant struct {
 	ID   int64
 	Kind GrantKind
 	Name string
-	// Hint is the first characters of the key, enough to tell keys apart.
+	// Hint is the first characters of the key, enough to tell keys apart. For an
+	// agent it says where its access went, such as "claude.ai".
 	Hint      string
 	Access    Access
 	CreatedAt time.Time
@@ -59,6 +65,13 @@ func grantOf(row store.Grant) Grant {
 	}
 }
 
+func withAccess(row store.Grant, access Access) store.Grant {
+	access = access.normalized()
+	row.Toolsets, row.WriteToolsets = joinToolsets(access.Toolsets, ","), joinToolsets(access.Write, ",")
+	row.Location, row.Raw, row.Upload, row.Compact = access.Location, access.Raw, access.Upload, access.Compact
+	return row
+}
+
 // NewKey describes a key to create.
 type NewKey struct {
 	Name   string
@@ -77,11 +90,7 @@ func (n NewKey) row(now time.Time) (store.Grant, error) {
 	if err := n.Access.Validate(); err != nil {
 		return store.Grant{}, err
 	}
-	access := n.Access.normalized()
-	row := store.Grant{
-		Kind: string(KeyGrant), Name: name, Toolsets: joinToolsets(access.Toolsets, ","), WriteToolsets: joinToolsets(access.Write, ","),
-		Location: access.Location, Raw: access.Raw, Upload: access.Upload, Compact: access.Compact, CreatedAt: now,
-	}
+	row := withAccess(store.Grant{Kind: string(KeyGrant), Name: name, CreatedAt: now}, n.Access)
 	if n.ExpiresAt != nil {
 		if !n.ExpiresAt.After(now) || n.ExpiresAt.After(now.AddDate(maxKeyYears, 0, 0)) {
 			return store.Grant{}, fitness.FieldErrorf("expires", "Choose an expiry in the next %d years, or none.", maxKeyYears)
@@ -108,7 +117,7 @@ func (s *Service) CreateKey(ctx context.Context, user User, n NewKey) (Grant, st
 		if _, err := s.activeUser(ctx, tx, user.ID); err != nil {
 			return err
 		}
-		if err := s.checkRoomForKey(ctx, tx, user); err != nil {
+		if err := s.checkRoom(ctx, tx, user, KeyGrant); err != nil {
 			return err
 		}
 		if err := tx.CreateKeyGrant(ctx, user.ID, secret.Hash(key), &row); err != nil {
@@ -122,29 +131,30 @@ func (s *Service) CreateKey(ctx context.Context, user User, n NewKey) (Grant, st
 	return grantOf(row), key, nil
 }
 
-func (s *Service) checkRoomForKey(ctx context.Context, tx *store.Store, user User) error {
+func (s *Service) checkRoom(ctx context.Context, tx *store.Store, user User, kind GrantKind) error {
 	rows, err := tx.Grants(ctx, user.ID)
 	working := 0
 	for _, row := range rows {
-		if grant := grantOf(row); grant.Kind == KeyGrant && !grant.Expired(s.now()) {
+		if grant := grantOf(row); grant.Kind == kind && !grant.Expired(s.now()) {
 			working++
 		}
 	}
 	if working >= MaxKeys {
-		return fitness.Errorf(fitness.Conflict, "An account can have %d keys. Revoke one that is no longer used.", MaxKeys)
+		return fitness.Errorf(fitness.Conflict, "An account can have %d %ss. Revoke one that is no longer used.", MaxKeys, kind)
 	}
 	return err
 }
 
-// Grants lists a user's grants that are not revoked, the newest first. Their
-// Access is as the user chose it, before the server's off switches.
+// Grants lists a user's grants that are not revoked, the newest first, but
+// for agents that have lapsed. Their Access is as the user chose it, before the
+// server's off switches.
 func (s *Service) Grants(ctx context.Context, user User) ([]Grant, error) {
 	rows, err := s.db.Grants(ctx, user.ID)
 	grants := make([]Grant, len(rows))
 	for i, row := range rows {
 		grants[i] = grantOf(row)
 	}
-	return grants, err
+	return slices.DeleteFunc(grants, func(g Grant) bool { return g.Kind == AgentGrant && g.Expired(s.now()) }), err
 }
 
 // Grant returns one of a user's grants, even a revoked one. Another user's is NotFound.
@@ -153,17 +163,47 @@ func (s *Service) Grant(ctx context.Context, user User, id int64) (Grant, error)
 	return grantOf(row), err
 }
 
-// RevokeGrant ends one of a user's grants. Another user's is NotFound.
-func (s *Service) RevokeGrant(ctx context.Context, user User, id int64) error {
+// SetAccess changes what one of a user's grants allows, from its next call.
+// Another user's, or a revoked one, is NotFound. Its field errors are Validate's.
+func (s *Service) SetAccess(ctx context.Context, user User, id int64, access Access) error {
+	if err := access.Validate(); err != nil {
+		return err
+	}
 	return s.change(ctx, func(tx *store.Store) error {
-		row, err := tx.Grant(ctx, user.ID, id)
+		before, err := tx.Grant(ctx, user.ID, id)
 		if err != nil {
 			return err
 		}
-		if err := tx.RevokeGrant(ctx, user.ID, id, s.now()); err != nil {
+		after := withAccess(before, access)
+		if err := tx.SetGrantAccess(ctx, user.ID, after); err != nil || after == before {
 			return err
 		}
-		return s.note(ctx, tx, user.ID, nil, KeyRevoked, row.Name)
+		return s.note(ctx, tx, user.ID, nil, eventFor(before, KeyChanged, AgentChanged), before.Name)
+	})
+}
+
+func eventFor(row store.Grant, ofKey, ofAgent EventKind) EventKind {
+	if GrantKind(row.Kind) == KeyGrant {
+		return ofKey
+	}
+	return ofAgent
+}
+
+// RevokeGrant ends one of a user's grants. Another user's is NotFound.
+func (s *Service) RevokeGrant(ctx context.Context, user User, id int64) error {
+	return s.revoke(ctx, user.ID, id, KeyRevoked, AgentRevoked)
+}
+
+func (s *Service) revoke(ctx context.Context, user fitness.UserID, id int64, ofKey, ofAgent EventKind) error {
+	return s.change(ctx, func(tx *store.Store) error {
+		row, err := tx.Grant(ctx, user, id)
+		if err != nil {
+			return err
+		}
+		if err := tx.RevokeGrant(ctx, user, id, s.now()); err != nil {
+			return err
+		}
+		return s.note(ctx, tx, user, nil, eventFor(row, ofKey, ofAgent), row.Name)
 	})
 }
 
@@ -176,14 +216,11 @@ type Caller struct {
 	Policy Policy
 }
 
-// Authenticate returns the caller of a bearer credential, without the word
+// Authenticate returns the caller of a key or an access token, without the word
 // "Bearer". Any that is unknown, expired, revoked or barred is Unauthorized.
 // It makes one query, and a write once a minute.
 func (s *Service) Authenticate(ctx context.Context, bearer string) (Caller, error) {
-	if !strings.HasPrefix(bearer, KeyPrefix) || len(bearer) > maxKeyLength {
-		return Caller{}, badCredential()
-	}
-	found, err := s.db.CredentialByKey(ctx, secret.Hash(bearer))
+	found, err := s.credential(ctx, bearer)
 	if fitness.Is(err, fitness.NotFound) {
 		return Caller{}, badCredential()
 	}
@@ -204,6 +241,17 @@ func (s *Service) Authenticate(ctx context.Context, bearer string) (Caller, erro
 	return Caller{User: user, Grant: grant, Policy: found.Policy}, nil
 }
 
+func (s *Service) credential(ctx context.Context, bearer string) (store.Credential, error) {
+	switch {
+	case len(bearer) > maxKeyLength:
+	case strings.HasPrefix(bearer, KeyPrefix):
+		return s.db.CredentialByKey(ctx, secret.Hash(bearer))
+	case strings.HasPrefix(bearer, AccessTokenPrefix):
+		return s.db.CredentialByAccessToken(ctx, secret.Hash(bearer), s.now())
+	}
+	return store.Credential{}, badCredential()
+}
+
 func badCredential() error {
-	return fitness.Errorf(fitness.Unauthorized, "The key is missing, wrong, expired or revoked. Create one on the Keys page and send it as \"Authorization: Bearer KEY\".")
+	return fitness.Errorf(fitness.Unauthorized, "The key or token is missing, wrong, expired or revoked. Sign in through OAuth, or create a key on the Keys page and send it as \"Authorization: Bearer KEY\".")
 }

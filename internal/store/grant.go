@@ -30,13 +30,22 @@ func (g *Grant) fields() []any {
 	}
 }
 
-const noSuchGrant = "There is no such key; it may have been revoked."
+const noSuchGrant = "There is no such key or agent; it may have been revoked."
 
 // CreateKeyGrant adds a grant that a key opens, and sets its ID.
 func (s *Store) CreateKeyGrant(ctx context.Context, user fitness.UserID, keyHash string, g *Grant) error {
-	return s.write(ctx).Raw(`INSERT INTO grants (user_id, key_hash, kind, name, key_hint, toolsets, write_toolsets,
-		location, raw, upload, compact, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		user, keyHash, g.Kind, g.Name, g.KeyHint, g.Toolsets, g.WriteToolsets,
+	return s.createGrant(ctx, user, &keyHash, "", g)
+}
+
+// CreateClientGrant adds a grant that an OAuth client's tokens open, and sets its ID.
+func (s *Store) CreateClientGrant(ctx context.Context, user fitness.UserID, clientID string, g *Grant) error {
+	return s.createGrant(ctx, user, nil, clientID, g)
+}
+
+func (s *Store) createGrant(ctx context.Context, user fitness.UserID, keyHash *string, clientID string, g *Grant) error {
+	return s.write(ctx).Raw(`INSERT INTO grants (user_id, key_hash, client_id, kind, name, key_hint, toolsets, write_toolsets,
+		location, raw, upload, compact, created_at, expires_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		user, keyHash, clientID, g.Kind, g.Name, g.KeyHint, g.Toolsets, g.WriteToolsets,
 		g.Location, g.Raw, g.Upload, g.Compact, g.CreatedAt, g.ExpiresAt).Row().Scan(&g.ID)
 }
 
@@ -48,9 +57,13 @@ type Credential struct {
 }
 
 // CredentialByKey looks up a key in one query, whatever the state of its grant and user.
-func (s *Store) CredentialByKey(ctx context.Context, keyHash string) (c Credential, err error) {
+func (s *Store) CredentialByKey(ctx context.Context, keyHash string) (Credential, error) {
+	return s.credential(ctx, "g.key_hash = ?", keyHash)
+}
+
+func (s *Store) credential(ctx context.Context, where string, args ...any) (c Credential, err error) {
 	query := s.read(ctx).Raw("SELECT "+grantColumns+", "+userColumns+", "+policyColumns+
-		" FROM grants g JOIN users u ON u.id = g.user_id JOIN policy p ON p.id = 1 WHERE g.key_hash = ?", keyHash)
+		" FROM grants g JOIN users u ON u.id = g.user_id JOIN policy p ON p.id = 1 WHERE "+where, args...)
 	err = scanFields(query, noSuchGrant, slices.Concat(c.Grant.fields(), c.User.fields(), c.Policy.fields())...)
 	return c, err
 }
@@ -65,6 +78,12 @@ func (s *Store) Grant(ctx context.Context, user fitness.UserID, id int64) (g Gra
 func (s *Store) Grants(ctx context.Context, user fitness.UserID) ([]Grant, error) {
 	return scanEach(s.read(ctx).Raw("SELECT "+grantColumns+
 		" FROM grants g WHERE g.user_id = ? AND g.revoked_at IS NULL ORDER BY g.id DESC", user), (*Grant).fields)
+}
+
+// SetGrantAccess saves the toolsets and permissions of a grant that is not revoked.
+func (s *Store) SetGrantAccess(ctx context.Context, user fitness.UserID, g Grant) error {
+	return mustChange(s.write(ctx).Exec(`UPDATE grants SET toolsets = ?, write_toolsets = ?, location = ?, raw = ?, upload = ?, compact = ?
+		WHERE user_id = ? AND id = ? AND revoked_at IS NULL`, g.Toolsets, g.WriteToolsets, g.Location, g.Raw, g.Upload, g.Compact, user, g.ID), noSuchGrant)
 }
 
 // RevokeGrant ends a grant. Its row stays, to name it in the call log.

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/musette/musette/internal/fitness"
+)
+
+const noSuchToken = "There is no such token."
+
+// ExtendOAuthGrant keeps a client's grant alive until a later time, and returns
+// its user. It is NotFound if the grant has ended. The grant stays locked to the
+// end of the transaction, so that its tokens are changed by one request at a time.
+func (s *Store) ExtendOAuthGrant(ctx context.Context, clientID string, grant int64, now, until time.Time) (user fitness.UserID, err error) {
+	query := s.write(ctx).Raw(`UPDATE grants SET expires_at = ? WHERE id = ? AND client_id = ? AND revoked_at IS NULL AND expires_at > ?
+		AND user_id IN (SELECT id FROM active_users) RETURNING user_id`, until, grant, clientID, now)
+	err = scanFields(query, noSuchGrant, &user)
+	return user, err
+}
+
+// CreateAccessToken adds an access token to a grant.
+func (s *Store) CreateAccessToken(ctx context.Context, grant int64, hash string, expiresAt time.Time) error {
+	return s.write(ctx).Exec("INSERT INTO oauth_access_tokens (token_hash, grant_id, expires_at) VALUES (?, ?, ?)", hash, grant, expiresAt).Error
+}
+
+// CredentialByAccessToken looks up an unexpired token in one query, whatever
+// the state of its grant and user.
+func (s *Store) CredentialByAccessToken(ctx context.Context, hash string, now time.Time) (Credential, error) {
+	return s.credential(ctx, "g.id = (SELECT grant_id FROM oauth_access_tokens WHERE token_hash = ? AND expires_at > ?)", hash, now)
+}
+
+// AccessTokenExpiry returns when an access token runs out, or ran out.
+func (s *Store) AccessTokenExpiry(ctx context.Context, hash string) (expiresAt time.Time, err error) {
+	err = scanFields(s.read(ctx).Raw("SELECT expires_at FROM oauth_access_tokens WHERE token_hash = ?", hash), noSuchToken, &expiresAt)
+	return expiresAt, err
+}
+
+// DeleteAccessToken ends an access token, if it is this client's.
+func (s *Store) DeleteAccessToken(ctx context.Context, clientID, hash string) error {
+	return s.write(ctx).Exec("DELETE FROM oauth_access_tokens WHERE token_hash = ? AND grant_id IN (SELECT id FROM grants WHERE client_id = ?)", hash, clientID).Error
+}
+
+// RefreshToken is a refresh token that is unused, or in the grace after its use.
+type RefreshToken struct {
+	GrantID int64
+	UserID  fitness.UserID
+	// Successor is sealed, and empty while the token is unused.
+	Successor []byte
+}
+
+// CreateRefreshToken adds a refresh token to a grant.
+func (s *Store) CreateRefreshToken(ctx context.Context, grant int64, hash string) error {
+	return s.write(ctx).Exec("INSERT INTO oauth_refresh_tokens (token_hash, grant_id) VALUES (?, ?)", hash, grant).Error
+}
+
+// RefreshToken returns a client's token, unless its grace is over.
+func (s *Store) RefreshToken(ctx context.Context, clientID, hash string, now time.Time) (t RefreshToken, err error) {
+	query := s.read(ctx).Raw(`SELECT t.grant_id, g.user_id, t.successor FROM oauth_refresh_tokens t JOIN grants g ON g.id = t.grant_id
+		WHERE t.token_hash = ? AND g.client_id = ? AND (t.grace_until IS NULL OR t.grace_until > ?)`, hash, clientID, now)
+	err = scanFields(query, noSuchToken, &t.GrantID, &t.UserID, &t.Successor)
+	return t, err
+}
+
+// SetSuccessor saves what replaces a refresh token. Only the first call sets the grace.
+func (s *Store) SetSuccessor(ctx context.Context, hash string, sealed []byte, graceUntil time.Time) error {
+	return s.write(ctx).Exec("UPDATE oauth_refresh_tokens SET successor = ?, grace_until = COALESCE(grace_until, ?) WHERE token_hash = ?", sealed, graceUntil, hash).Error
+}
+
+// WipeSuccessors deletes the used refresh tokens whose grace is over.
+func (s *Store) WipeSuccessors(ctx context.Context, now time.Time) error {
+	return s.write(ctx).Exec("DELETE FROM oauth_refresh_tokens WHERE grace_until <= ?", now).Error
+}
+
+// PruneOAuthTokens revokes the clients' grants that have run out, and deletes
+// the tokens that can no longer work.
+func (s *Store) PruneOAuthTokens(ctx context.Context, now time.Time) error {
+	const ended = "grant_id IN (SELECT id FROM grants WHERE revoked_at <= ?)"
+	for _, statement := range []string{
+		"UPDATE grants SET revoked_at = expires_at WHERE client_id <> '' AND revoked_at IS NULL AND expires_at <= ?",
+		"DELETE FROM oauth_access_tokens WHERE expires_at <= ?",
+		"DELETE FROM oauth_access_tokens WHERE " + ended,
+		"DELETE FROM oauth_refresh_tokens WHERE " + ended,
+	} {
+		if err := s.write(ctx).Exec(statement, now).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}
