@@ -47,7 +47,7 @@ const (
 // accessRules classifies every route.
 func accessRules() map[string]rule {
 	password := url.QueryEscape(accounttest.Password)
-	return map[string]rule{
+	rules := map[string]rule{
 		"GET /healthz":      {class: public},
 		"GET /static/:name": {class: public, id: "asset"},
 		"GET /signin":       {class: public},
@@ -116,6 +116,10 @@ func accessRules() map[string]rule {
 		"GET /mcp":             {class: byKey, notAllowed: true},
 		"DELETE /mcp":          {class: byKey, notAllowed: true},
 	}
+	for _, more := range []map[string]rule{oauthRules(), socialRules(), startRules(), healthDataRules()} {
+		maps.Copy(rules, more)
+	}
+	return rules
 }
 
 func TestEveryRouteIsClassified(t *testing.T) {

@@ -118,9 +118,9 @@ func (s *Server) requireKey(next echo.HandlerFunc) echo.HandlerFunc {
 		if !strings.EqualFold(scheme, "Bearer") {
 			credential = ""
 		}
-		caller, err := s.Accounts.Authenticate(c.Request().Context(), strings.TrimSpace(credential))
+		caller, err := s.authenticate(c, strings.TrimSpace(credential))
 		if fitness.Is(err, fitness.Unauthorized) {
-			challenge := `Bearer realm="musette"`
+			challenge := `Bearer realm="musette"` + s.oauthChallenge(c)
 			if credential != "" {
 				challenge += `, error="invalid_token"`
 			}

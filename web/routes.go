@@ -10,6 +10,10 @@ import (
 // be classified in access_test.go.
 func (s *Server) routes() {
 	to := s.gates()
+	s.oauthRoutes(to)
+	s.socialRoutes(to)
+	s.startRoutes(to)
+	s.healthDataRoutes(to)
 
 	// Anyone.
 	to.open.GET(healthPath, s.health)

@@ -39,6 +39,10 @@ type Config struct {
 	History  *history.Service
 	Ingest   *ingest.Service
 	Tools    *tools.Server
+
+	OAuthConfig
+	SocialConfig
+	StartConfig
 }
 
 // Server is the whole site, as an http.Handler.

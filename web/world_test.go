@@ -49,7 +49,7 @@ type actor struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	// No job runs, so only requests change the database.
-	site := webtest.StartIdle(t, ingest.DefaultLimits())
+	site := webtest.StartIdle(t, ingest.DefaultLimits(), socialOptions(t)...)
 	owner, stranger, admin := site.AddUser(ownerEmail), site.AddUser("stranger@example.com"), site.AddAdmin("admin@example.com")
 	withKey := func(user account.User) actor {
 		key := accounttest.Key(t, site.Accounts, user, account.PresetEverything())
@@ -65,6 +65,9 @@ func newWorld(t *testing.T) *world {
 	w.addAccountData(t, owner)
 	w.addHistory(t, owner)
 	w.addAdminData(t, admin)
+	w.addOAuthData(t, owner)
+	w.addSocialData(t, owner)
+	w.addHealthData(t, owner)
 
 	withTokens := func(client *webtest.Client) actor {
 		page := client.Get("/keys")

@@ -21,6 +21,9 @@ const deadline = 25 * time.Second
 // to validate, spend, run, limit the size and log.
 func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.CallToolResult, error) {
 	request, started := requestOf(ctx), time.Now()
+	if request.finish {
+		ctx = context.WithoutCancel(ctx)
+	}
 	call, err := request.identify(ctx)
 	if err != nil {
 		return s.failed(ctx, tool, err), nil

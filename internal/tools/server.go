@@ -113,6 +113,8 @@ type request struct {
 	// refused hears of a limit's refusal, because mcp-go's handlers cannot set
 	// the HTTP status.
 	refused func(*account.LimitError)
+	// finish lets a call run to its end when its context is cancelled.
+	finish bool
 }
 
 type requestKey struct{}

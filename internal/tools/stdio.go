@@ -18,10 +18,12 @@ func (s *Server) ServeStdio(ctx context.Context, key, siteURL string, in io.Read
 	stdio.SetErrorLogger(log.New(io.Discard, "", 0)) // it would repeat what the client sends
 	err := stdio.Listen(request{
 		identify: func(ctx context.Context) (Call, error) {
-			caller, err := s.accounts.Authenticate(ctx, key)
+			caller, err := s.accounts.Authenticate(context.WithoutCancel(ctx), key)
 			return Call{Caller: caller, SiteURL: siteURL}, err
 		},
 		refused: func(*account.LimitError) {},
+		// mcp-go cancels at the end of the input, which a pipe reaches at once.
+		finish: true,
 	}.into(ctx), in, out)
 	if errors.Is(err, context.Canceled) {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -15,10 +14,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/optional"
 )
-
-// ChromiumVariable names the setting that gives the browser's path.
-const ChromiumVariable = "MUSETTE_TEST_CHROMIUM"
 
 // stepTimeout only ends a test that hangs; it is far above any real step.
 const stepTimeout = 90 * time.Second
@@ -30,8 +27,8 @@ type Browser struct {
 	// Context is for chromedp calls that the methods do not cover.
 	Context context.Context
 
-	t    testing.TB
-	site *Site
+	t   testing.TB
+	url string
 
 	mu       sync.Mutex
 	problems []string
@@ -39,10 +36,15 @@ type Browser struct {
 
 // Browser starts Chromium, or skips the test when there is none.
 func (s *Site) Browser() *Browser {
-	t := s.t
+	s.t.Helper()
+	return OpenBrowser(s.t, s.URL)
+}
+
+// OpenBrowser is Browser for a site that runs elsewhere, at a loopback URL.
+func OpenBrowser(t testing.TB, url string) *Browser {
 	t.Helper()
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(findChromium(t)),
+		chromedp.ExecPath(optional.Chromium().Require(t)),
 		chromedp.DisableGPU,
 		chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-quic", true),
@@ -61,7 +63,7 @@ func (s *Site) Browser() *Browser {
 		t.Fatalf("starting Chromium: %v", err)
 	}
 
-	b := &Browser{Context: ctx, t: t, site: s}
+	b := &Browser{Context: ctx, t: t, url: url}
 	messages := chromedp.Console(ctx)
 	drained := make(chan struct{})
 	go func() {
@@ -106,20 +108,6 @@ func (b *Browser) note(message chromedp.ConsoleMessage) {
 	b.problems = append(b.problems, message.Text+" at "+message.URL)
 }
 
-func findChromium(t testing.TB) string {
-	t.Helper()
-	if path := os.Getenv(ChromiumVariable); path != "" {
-		return path
-	}
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	t.Skipf("this test needs Chromium: put it on PATH or set %s", ChromiumVariable)
-	return ""
-}
-
 // Run performs an action and returns its result.
 func Run[T any](b *Browser, action chromedp.Action[T]) T {
 	b.t.Helper()
@@ -141,7 +129,7 @@ func (b *Browser) Do(steps ...chromedp.Action[chromedp.Void]) {
 // Open goes to a path, or to a link whatever host it names, on this site.
 func (b *Browser) Open(address string) {
 	b.t.Helper()
-	b.Do(chromedp.Navigate(b.site.onSite(address)))
+	b.Do(chromedp.Navigate(onSite(b.t, b.url, address)))
 }
 
 // Type replaces the text of an input.

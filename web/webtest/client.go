@@ -62,7 +62,7 @@ func (c *Client) Post(address string, values url.Values) *Page {
 // Do sends any request to this site.
 func (c *Client) Do(method, address string, header http.Header, body io.Reader) *Page {
 	c.t.Helper()
-	request, err := http.NewRequestWithContext(c.t.Context(), method, c.site.onSite(address), body)
+	request, err := http.NewRequestWithContext(c.t.Context(), method, onSite(c.t, c.site.URL, address), body)
 	if err != nil {
 		c.t.Fatal(err)
 	}

@@ -81,9 +81,11 @@ func StartIdle(t testing.TB, limits ingest.Limits, options ...func(*web.Config))
 	if config.Tools, err = tools.New(config.Accounts, config.Log, "test", core.Tools(config.History, config.Accounts)...); err != nil {
 		t.Fatal(err)
 	}
+	s.wireStart(&config)
 	for _, option := range options {
 		option(&config)
 	}
+	s.wireOAuth(&config)
 	s.Server = web.New(config)
 	s.listener.Config.Handler = s.Server
 	s.listener.Start()
@@ -113,14 +115,14 @@ func (s *Site) Advance(d time.Duration) { s.elapsed.Add(int64(d)) }
 // Logged is everything that the site has logged, at every level.
 func (s *Site) Logged() string { return s.log.tail(1 << 30) }
 
-// onSite points a path or a link at this site's listener.
-func (s *Site) onSite(address string) string {
-	s.t.Helper()
+// onSite points a path or a link at a site's listener.
+func onSite(t testing.TB, site, address string) string {
+	t.Helper()
 	parsed, err := url.Parse(address)
 	if err != nil {
-		s.t.Fatal(err)
+		t.Fatal(err)
 	}
-	return s.URL + parsed.RequestURI()
+	return site + parsed.RequestURI()
 }
 
 // Person is a user and a client that is signed in as them.
