@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"slices"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/store"
@@ -91,6 +92,8 @@ type Member struct {
 	Quota Quota
 	// RecentCalls is the calls of the last UsageDays days.
 	RecentCalls int
+	// Linked says that the user has an identity at a provider or the outside issuer.
+	Linked bool
 }
 
 // Members lists every user, by address.
@@ -115,10 +118,15 @@ func (s *Service) Members(ctx context.Context, admin User) ([]Member, error) {
 	if err != nil {
 		return nil, err
 	}
+	linked, err := s.db.UsersWithIdentities(ctx)
+	if err != nil {
+		return nil, err
+	}
 	members := make([]Member, len(rows))
 	for i, row := range rows {
 		user := s.userOf(row)
 		members[i] = Member{User: user, Quota: quotaOf(user, policy, today, used[row.ID]), RecentCalls: recent[row.ID]}
+		_, members[i].Linked = slices.BinarySearch(linked, row.ID)
 	}
 	return members, nil
 }

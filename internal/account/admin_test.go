@@ -33,21 +33,23 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 	var calls map[string]error
 	for _, actor := range []account.User{athlete, demoted, disabled, unlisted, removed, {Admin: true}} {
 		calls = map[string]error{
-			"Allow":            s.Allow(ctx, actor, "example.org"),
-			"Allowlist":        errOf(s.Allowlist(ctx, actor)),
-			"CoveredBy":        errOf2(s.CoveredBy(ctx, actor, athlete.Email)),
-			"Disallow":         s.Disallow(ctx, actor, athlete.Email),
-			"Invitations":      errOf(s.Invitations(ctx, actor)),
-			"Invite":           errOf(s.Invite(ctx, actor, "e@example.com")),
-			"Member":           errOf(s.Member(ctx, actor, athlete.ID)),
-			"Members":          errOf(s.Members(ctx, actor)),
-			"RemoveUser":       s.RemoveUser(ctx, actor, athlete.ID),
-			"ResetLink":        errOf(s.ResetLink(ctx, actor, admin.ID)),
-			"RevokeInvitation": s.RevokeInvitation(ctx, actor, invitation.ID),
-			"SetAdmin":         s.SetAdmin(ctx, actor, athlete.ID, true),
-			"SetDisabled":      s.SetDisabled(ctx, actor, disabled.ID, false),
-			"SetPolicy":        s.SetPolicy(ctx, actor, account.Policy{DefaultQuota: 1, CallsPerMinute: 1}),
-			"SetQuota":         s.SetQuota(ctx, actor, athlete.ID, account.Unlimited),
+			"AccessRequests":      errOf(s.AccessRequests(ctx, actor)),
+			"AnswerAccessRequest": errOf(s.AnswerAccessRequest(ctx, actor, 1, true)),
+			"Allow":               s.Allow(ctx, actor, "example.org"),
+			"Allowlist":           errOf(s.Allowlist(ctx, actor)),
+			"CoveredBy":           errOf2(s.CoveredBy(ctx, actor, athlete.Email)),
+			"Disallow":            s.Disallow(ctx, actor, athlete.Email),
+			"Invitations":         errOf(s.Invitations(ctx, actor)),
+			"Invite":              errOf(s.Invite(ctx, actor, "e@example.com")),
+			"Member":              errOf(s.Member(ctx, actor, athlete.ID)),
+			"Members":             errOf(s.Members(ctx, actor)),
+			"RemoveUser":          s.RemoveUser(ctx, actor, athlete.ID),
+			"ResetLink":           errOf(s.ResetLink(ctx, actor, admin.ID)),
+			"RevokeInvitation":    s.RevokeInvitation(ctx, actor, invitation.ID),
+			"SetAdmin":            s.SetAdmin(ctx, actor, athlete.ID, true),
+			"SetDisabled":         s.SetDisabled(ctx, actor, disabled.ID, false),
+			"SetPolicy":           s.SetPolicy(ctx, actor, account.Policy{DefaultQuota: 1, CallsPerMinute: 1}),
+			"SetQuota":            s.SetQuota(ctx, actor, athlete.ID, account.Unlimited),
 		}
 		for name, err := range calls {
 			if !fitness.Is(err, fitness.Forbidden) {
@@ -60,6 +62,9 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 	own := map[string]bool{
 		"Calls": true, "CallsPerDay": true, "CreateKey": true, "Events": true, "Grant": true, "Grants": true, "NoteByCommand": true,
 		"Quota": true, "RevokeGrant": true, "RevokeSignIn": true, "SaveSettings": true, "SignIns": true,
+		"AllowIssuer": true, "Claims": true, "ConfirmClaim": true, "Identities": true, "Identity": true, "IssuerRevoked": true,
+		"LinkProvider": true, "Unlink": true,
+		"ApproveAgent": true, "ConnectedSince": true, "SetAccess": true,
 	}
 	for method := range reflect.TypeFor[*account.Service]().Methods() {
 		if method.Type.NumIn() > 2 && method.Type.In(2) == reflect.TypeFor[account.User]() && !own[method.Name] && calls[method.Name] == nil {

@@ -110,17 +110,17 @@ func (s *Service) createResetLink(ctx context.Context, tx *store.Store, id fitne
 	return s.createLink(ctx, tx, store.Link{Kind: string(LinkReset), Email: row.Email, UserID: &id, MadeBy: admin}, lifetime)
 }
 
-func (s *Service) openLink(ctx context.Context, db *store.Store, token string) (store.Link, error) {
-	row, err := db.OpenLink(ctx, secret.Hash(token), s.now())
+func (s *Service) openLink(ctx context.Context, db *store.Store, tokenHash string) (store.Link, error) {
+	row, err := db.OpenLink(ctx, tokenHash, s.now())
 	if fitness.Is(err, fitness.NotFound) {
-		err = fitness.Errorf(fitness.NotFound, "This link has been used or replaced, or has expired. Sign in if you have set a password; otherwise ask an admin for a new link.")
+		err = fitness.Errorf(fitness.NotFound, "This link has been used or replaced, or has expired. Sign in if you have used it; otherwise ask an admin for a new link.")
 	}
 	return row, err
 }
 
 // Link looks at a link without using it up. A dead one is NotFound.
 func (s *Service) Link(ctx context.Context, token string) (Link, error) {
-	row, err := s.openLink(ctx, s.db, token)
+	row, err := s.openLink(ctx, s.db, secret.Hash(token))
 	return linkOf(row), err
 }
 
@@ -137,17 +137,11 @@ type Join struct {
 // signs its user in. A field error ("email", "password", "timezone") leaves the
 // link usable.
 func (s *Service) UseLink(ctx context.Context, linkToken string, join Join, client Client) (session Session, token string, err error) {
-	link, err := s.openLink(ctx, s.db, linkToken)
+	link, err := s.openLink(ctx, s.db, secret.Hash(linkToken))
 	if err != nil {
 		return Session{}, "", err
 	}
-	row := store.User{Email: link.Email}
-	switch LinkKind(link.Kind) {
-	case LinkSetup:
-		row, err = s.newUserRow(NewUser{Email: join.Email, Timezone: join.Timezone, Admin: true})
-	case LinkInvitation:
-		row, err = s.newUserRow(NewUser{Email: link.Email, Timezone: join.Timezone})
-	}
+	row, err := s.rowForLink(link, join)
 	if err == nil {
 		row.PasswordHash, err = s.passwords.hash(ctx, join.Password, row.Email)
 	}
@@ -156,7 +150,7 @@ func (s *Service) UseLink(ctx context.Context, linkToken string, join Join, clie
 	}
 	err = s.change(ctx, func(tx *store.Store) error {
 		// It may have been used while the password was being hashed.
-		if _, err := s.openLink(ctx, tx, linkToken); err != nil {
+		if _, err := s.openLink(ctx, tx, link.TokenHash); err != nil {
 			return err
 		}
 		if row, err = s.applyLink(ctx, tx, link, row); err != nil {
@@ -174,7 +168,19 @@ func (s *Service) UseLink(ctx context.Context, linkToken string, join Join, clie
 	return session, token, nil
 }
 
-// applyLink saves row as the link asks, which deletes the link.
+// rowForLink is the user that a link stands for, without a password.
+func (s *Service) rowForLink(link store.Link, join Join) (store.User, error) {
+	switch LinkKind(link.Kind) {
+	case LinkSetup:
+		return s.newUserRow(NewUser{Email: join.Email, Timezone: join.Timezone, Admin: true})
+	case LinkInvitation:
+		return s.newUserRow(NewUser{Email: link.Email, Timezone: join.Timezone})
+	}
+	return store.User{Email: link.Email}, nil
+}
+
+// applyLink saves row as the link asks, which deletes the link. A reset without
+// a new password still ends the old one.
 func (s *Service) applyLink(ctx context.Context, tx *store.Store, link store.Link, row store.User) (store.User, error) {
 	if link.UserID == nil {
 		if err := s.createUser(ctx, tx, &row); err != nil {
@@ -183,7 +189,11 @@ func (s *Service) applyLink(ctx context.Context, tx *store.Store, link store.Lin
 		return row, s.note(ctx, tx, row.ID, link.MadeBy, Joined, "")
 	}
 	row.ID = *link.UserID
-	if err := s.setPassword(ctx, tx, row, 0, ResetLinkUsed); err != nil {
+	event := ResetLinkUsed
+	if row.PasswordHash == "" {
+		event = ResetLinkUsedWithProvider
+	}
+	if err := s.setPassword(ctx, tx, row, 0, event); err != nil {
 		return row, err
 	}
 	return tx.User(ctx, row.ID)

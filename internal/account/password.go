@@ -40,6 +40,11 @@ type PasswordCost struct {
 type hasher struct {
 	cost  PasswordCost
 	slots *semaphore.Weighted
+	off   bool
+}
+
+func passwordsOff() error {
+	return fitness.Errorf(fitness.Forbidden, "Passwords are turned off on this server. Sign in through a provider instead.")
 }
 
 // newHasher has OWASP's parameters for argon2id.
@@ -59,6 +64,8 @@ func (h hasher) derive(ctx context.Context, password string, salt []byte, cost P
 // hash checks a new password against the rules and returns its PHC string.
 func (h hasher) hash(ctx context.Context, password, email string) (string, error) {
 	switch length := utf8.RuneCountInString(password); {
+	case h.off:
+		return "", passwordsOff()
 	case length < MinPassword:
 		return "", fitness.FieldErrorf("password", "Choose a password of %d characters or more. A few unrelated words work well.", MinPassword)
 	case length > MaxPassword:

@@ -39,6 +39,15 @@ func WithPasswordCost(cost PasswordCost) Option {
 	return func(s *Service) { s.passwords.cost = cost }
 }
 
+// WithPasswordSignIn turns passwords on, as they are by default, or off. While
+// they are off, nothing sets or checks one; those already set are kept.
+func WithPasswordSignIn(on bool) Option {
+	return func(s *Service) { s.passwords.off = !on }
+}
+
+// PasswordSignIn reports whether passwords are on.
+func (s *Service) PasswordSignIn() bool { return !s.passwords.off }
+
 // New returns the service on a migrated database.
 func New(db *store.Store, now func() time.Time, options ...Option) *Service {
 	s := &Service{db: db, clock: now, passwords: newHasher()}
@@ -64,8 +73,8 @@ func (s *Service) change(ctx context.Context, work func(tx *store.Store) error) 
 	})
 }
 
-// Prune deletes expired links, sign-ins and throttle rows, and what the call
-// log holds beyond LogRetention.
+// Prune deletes expired links, sign-ins, requests and throttle rows, and what
+// the call log holds beyond LogRetention.
 func (s *Service) Prune(ctx context.Context) error {
 	now := s.now()
 	return s.db.PruneAccounts(ctx, now, now.Add(-LogRetention))

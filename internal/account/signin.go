@@ -37,6 +37,9 @@ func wrongPassword() error {
 // only the right password learns, as Forbidden, that the account is barred.
 // After too many wrong ones it returns a *LimitError.
 func (s *Service) SignIn(ctx context.Context, email, password string, client Client) (session Session, token string, err error) {
+	if s.passwords.off {
+		return Session{}, "", passwordsOff()
+	}
 	email, _ = NormalizeEmail(email) // What is no address becomes "", which no user has.
 	try := newAttempt(email, client)
 	if err := s.countAttempt(ctx, &try); err != nil {

@@ -170,8 +170,8 @@ func (s *Service) newUserRow(n NewUser) (store.User, error) {
 	return row, cmp.Or(emailErr, zoneErr, n.DailyQuota.validate())
 }
 
-// createUser adds and allowlists a user, which ends their invitation and every
-// link for a first admin.
+// createUser adds and allowlists a user, which ends their invitation, their
+// request for access and every link for a first admin.
 func (s *Service) createUser(ctx context.Context, tx *store.Store, row *store.User) error {
 	if err := tx.CreateUser(ctx, row); err != nil {
 		return err
@@ -180,6 +180,9 @@ func (s *Service) createUser(ctx context.Context, tx *store.Store, row *store.Us
 		if _, err := tx.DeleteLinksTo(ctx, email); err != nil {
 			return err
 		}
+	}
+	if err := tx.DeleteAccessRequest(ctx, row.Email); err != nil {
+		return err
 	}
 	row.Allowed = true
 	return tx.Allow(ctx, row.Email, false, row.CreatedAt)

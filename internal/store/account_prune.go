@@ -11,11 +11,13 @@ import (
 // SQLite's writer is soon free again.
 const pruneStep = 1000
 
-// PruneAccounts deletes the links, sign-ins and throttle rows that have
-// expired at now, and the calls, daily counts and revoked grants from before
-// keepFrom.
+// PruneAccounts deletes the links, sign-ins, requests and throttle rows that
+// have expired at now, and the calls, daily counts and revoked grants from
+// before keepFrom.
 func (s *Store) PruneAccounts(ctx context.Context, now, keepFrom time.Time) error {
-	for _, table := range []string{"links", "sign_ins", "password_attempts", "known_networks"} {
+	for _, table := range []string{
+		"links", "sign_ins", "password_attempts", "known_networks", "sign_in_trips", "newcomers", "access_requests", "identity_claims",
+	} {
 		if err := s.write(ctx).Exec("DELETE FROM "+table+" WHERE expires_at <= ?", now).Error; err != nil {
 			return err
 		}

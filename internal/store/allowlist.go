@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -51,4 +52,11 @@ func (s *Store) EndBarredCredentials(ctx context.Context, now time.Time) error {
 		return err
 	}
 	return s.write(ctx).Exec("DELETE FROM links WHERE NOT (" + linkStands + ")").Error
+}
+
+// Allows reports whether an entry covers a normalised address.
+func (s *Store) Allows(ctx context.Context, email string) (found bool, err error) {
+	_, domain, _ := strings.Cut(email, "@")
+	err = s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM allowlist WHERE entry IN (?, ?))", email, "@"+domain).Row().Scan(&found)
+	return found, err
 }

@@ -56,3 +56,9 @@ func (s *Store) DeleteLinksTo(ctx context.Context, email string) (bool, error) {
 	result := s.write(ctx).Exec("DELETE FROM links WHERE email = ?", email)
 	return result.RowsAffected > 0, result.Error
 }
+
+// HasOpenLinkTo reports whether a link for an address can be used at now.
+func (s *Store) HasOpenLinkTo(ctx context.Context, email string, now time.Time) (found bool, err error) {
+	err = s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM links WHERE email = ? AND expires_at > ? AND "+linkStands+")", email, now).Row().Scan(&found)
+	return found, err
+}
