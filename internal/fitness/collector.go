@@ -38,6 +38,7 @@ type Collector struct {
 	// Unread counts the records of each type that Musette has no place for.
 	Unread map[string]int
 
+	arrived time.Time
 	save    func([]Part) error
 	parts   map[partKey]*Part
 	held    int
@@ -54,7 +55,7 @@ type partKey struct {
 
 // NewCollector returns a Collector that passes batches of parts to save.
 func NewCollector(now time.Time, save func([]Part) error) *Collector {
-	return &Collector{AsOf: now, Unread: map[string]int{}, save: save, parts: map[partKey]*Part{}}
+	return &Collector{AsOf: now, arrived: now, Unread: map[string]int{}, save: save, parts: map[partKey]*Part{}}
 }
 
 // Problemf notes a record that was skipped, as a clause that names its place
@@ -101,7 +102,7 @@ func (c *Collector) part(key partKey) *Part {
 	}
 	if part == nil {
 		const overhead = 20 // a part weighs about as much as this many readings
-		part = &Part{Source: key.source, Subject: key.subject, Form: key.form, Day: key.day, AsOf: c.AsOf.UnixMilli()}
+		part = &Part{Source: key.source, Subject: key.subject, Form: key.form, Day: key.day, AsOf: c.AsOf.UnixMilli(), Dated: !c.AsOf.Equal(c.arrived)}
 		c.parts[key], c.held = part, c.held+overhead
 	}
 	return part

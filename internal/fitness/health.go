@@ -1,6 +1,7 @@
 package fitness
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -66,6 +67,15 @@ type Reading struct {
 	Value      float64
 	// OffsetS is seconds east of UTC where it happened, or NoOffset.
 	OffsetS int32
+}
+
+// CompareReadings orders readings by start, and totally, so that equal ones
+// end up side by side.
+func CompareReadings(a, b Reading) int {
+	if a.Start != b.Start {
+		return cmp.Compare(a.Start, b.Start)
+	}
+	return cmp.Or(cmp.Compare(a.End, b.End), cmp.Compare(a.Value, b.Value), cmp.Compare(b.OffsetS, a.OffsetS))
 }
 
 // Local gives a Unix second in the place of an offset, or else in zone.
@@ -150,6 +160,19 @@ const (
 	SubjectECG   Subject = "ecg"
 )
 
+// Kind is the kind of data that the subject belongs to; empty for a metric
+// that has left the catalogue.
+func (s Subject) Kind() Kind {
+	switch s {
+	case SubjectSleep:
+		return KindSleep
+	case SubjectECG:
+		return KindECG
+	}
+	info, _ := Metric(s).Info()
+	return info.Kind
+}
+
 // Part is what one source said of one subject on one day, in one delivery. It
 // is the unit in which health data is stored.
 type Part struct {
@@ -159,7 +182,9 @@ type Part struct {
 	Day     Date
 	// AsOf is when the source said it, in Unix milliseconds. Where two parts
 	// speak of the same time, the later one is a correction.
-	AsOf     int64
+	AsOf int64
+	// Dated says that AsOf is the source's word, and not the time of arrival.
+	Dated    bool
 	Readings []Reading
 	Sleeps   []Sleep
 	ECGs     []ECG

@@ -101,7 +101,7 @@ func (s *Service) plan(ctx context.Context, user fitness.UserID, basis store.Bas
 		return nil, nil, err
 	}
 
-	activities := merge.Group(versions, edits, zone)
+	activities := merge.View{Zone: zone}.Group(versions, edits)
 	predecessors, orphans := findPredecessors(activities, stored)
 	for i, activity := range activities {
 		next := change{activity: activity}

@@ -27,8 +27,9 @@ func byTrust(a, b *piece) int {
 	)
 }
 
-// rank sorts a cluster by trust, with fragments and then bare straps last.
-func rank(members []*piece) {
+// rank sorts a cluster by preference and trust, with fragments and then bare
+// straps last.
+func (v View) rank(members []*piece) {
 	var longestS, furthestM float64
 	onlySensors := !slices.ContainsFunc(members, func(p *piece) bool { return !p.isSensor() })
 	for _, p := range members {
@@ -41,13 +42,16 @@ func rank(members []*piece) {
 		return p.of.Group == "" && !farEnough && p.span.Duration().Seconds() < fragmentShare*longestS
 	}
 	slices.SortFunc(members, func(a, b *piece) int {
-		return cmp.Or(falseFirst(a.isSensor(), b.isSensor()), falseFirst(fragment(a), fragment(b)), byTrust(a, b))
+		return cmp.Or(
+			falseFirst(a.isSensor(), b.isSensor()), falseFirst(fragment(a), fragment(b)),
+			falseFirst(a.of.Source() != v.Preferred, b.of.Source() != v.Preferred), byTrust(a, b),
+		)
 	})
 }
 
 // describe makes the activity of a cluster.
-func describe(members, lenders []*piece, zone *time.Location) fitness.Activity {
-	rank(members)
+func (v View) describe(members, lenders []*piece) fitness.Activity {
+	v.rank(members)
 	activity := fitness.Activity{Totals: members[0].of.Totals}
 	var duplicates []fitness.Member
 	for _, p := range members {
@@ -65,7 +69,7 @@ func describe(members, lenders []*piece, zone *time.Location) fitness.Activity {
 	}
 	label(&activity, members)
 
-	activity.Start = activity.Span().Start.In(zone)
+	activity.Start = activity.Span().Start.In(v.Zone)
 	if i := slices.IndexFunc(members, func(p *piece) bool { return p.of.OffsetS != nil }); i >= 0 {
 		activity.Start = activity.Start.In(time.FixedZone("", *members[i].of.OffsetS))
 	}

@@ -18,10 +18,10 @@ const (
 )
 
 // Group sorts a user's recordings into activities, in order of start. Starts
-// without an offset of their own are given in zone. The activities have no ID,
+// without an offset of their own are given in the zone. The activities have no ID,
 // and their totals are those of the first primary recording: Totals completes
 // the ones for which NeedsSamples holds.
-func Group(versions []fitness.Version, edits []fitness.Edit, zone *time.Location) []fitness.Activity {
+func (v View) Group(versions []fitness.Version, edits []fitness.Edit) []fitness.Activity {
 	pieces := piecesOf(versions, edits)
 	pairs, matches := findMatches(pieces)
 	lenders := findLenders(pieces, matches)
@@ -33,12 +33,12 @@ func Group(versions []fitness.Version, edits []fitness.Edit, zone *time.Location
 		for _, p := range borrowed {
 			lent[p] = true
 		}
-		activities = append(activities, describe(members, borrowed, zone))
+		activities = append(activities, v.describe(members, borrowed))
 	}
 	// A lender whose workouts all turned out to be lenders must not vanish.
 	for _, p := range pieces {
 		if lenders[p] && !lent[p] {
-			activities = append(activities, describe([]*piece{p}, nil, zone))
+			activities = append(activities, v.describe([]*piece{p}, nil))
 		}
 	}
 	slices.SortStableFunc(activities, func(a, b fitness.Activity) int { return a.Start.Compare(b.Start) })

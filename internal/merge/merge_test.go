@@ -17,6 +17,8 @@ import (
 
 var morning = time.Date(2025, 3, 4, 7, 0, 0, 0, time.UTC)
 
+var utc = merge.View{Zone: time.UTC}
+
 func minute(m int) time.Time { return morning.Add(time.Duration(m) * time.Minute) }
 
 // made describes a recording. Its label is the name of its source; recordings
@@ -126,7 +128,7 @@ func TestGrouping(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			versions, _ := build(c.recordings)
-			if got := outline(merge.Group(versions, nil, time.UTC)); got != c.want {
+			if got := outline(utc.Group(versions, nil)); got != c.want {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
@@ -138,7 +140,7 @@ func TestWhichVersionCounts(t *testing.T) {
 	cutOff.recovered = true
 	versions, _ := build([]made{run("a-first", fitness.FIT, 0, 60), run("a-corrected", fitness.FIT, 0, 50), cutOff})
 	versions[0].Name, versions[0].Sport, versions[0].Relabelled = "Hill day", fitness.Hiking, true
-	activities := merge.Group(versions, nil, time.UTC)
+	activities := utc.Group(versions, nil)
 	if got := outline(activities); got != "hiking: a-corrected" || activities[0].Name != "Hill day" {
 		t.Errorf("got %s named %q", got, activities[0].Name)
 	}
@@ -149,7 +151,7 @@ func TestLocalStart(t *testing.T) {
 	versions, _ := build([]made{run("a", fitness.FIT, 0, 60), run("b", fitness.FIT, 600, 660), run("c", fitness.GPX, 600, 660)})
 	versions[2].OffsetS = new(9 * 3600)
 	var got []string
-	for _, activity := range merge.Group(versions, nil, zone) {
+	for _, activity := range (merge.View{Zone: zone}).Group(versions, nil) {
 		got = append(got, activity.Start.Format(time.RFC3339)+" "+activity.Day().String())
 	}
 	if diff := cmp.Diff([]string{"2025-03-03T23:00:00-08:00 2025-03-03", "2025-03-05T02:00:00+09:00 2025-03-05"}, got); diff != "" {
@@ -169,7 +171,7 @@ func TestAStrapLendsOnlyItsPart(t *testing.T) {
 	day.Totals.AvgHRBpm, day.Totals.EnergyKcal = new(69.0), new(1500.0)
 	recordings[2] = day
 
-	activity := merge.Group(versions, nil, time.UTC)[0]
+	activity := utc.Group(versions, nil)[0]
 	totals := merge.Totals(activity, recordings)
 	if *totals.AvgHRBpm != 150 || *totals.TimerS != 3600 || *totals.DistanceM != 18000 || totals.EnergyKcal != nil {
 		t.Errorf("got %v bpm, %v s, %v m, energy %v", *totals.AvgHRBpm, *totals.TimerS, *totals.DistanceM, totals.EnergyKcal)
@@ -191,7 +193,7 @@ func TestAChannelComesFromTheRecordingThatCoversMost(t *testing.T) {
 	lost := recordings[1].Samples.Values(fitness.HeartRate)[100:]
 	copy(lost, slices.Repeat([]float64{math.NaN()}, len(lost)))
 
-	activity := merge.Group(versions, nil, time.UTC)[0]
+	activity := utc.Group(versions, nil)[0]
 	_, sources := merge.Channels(activity, recordings)
 	if got := fmt.Sprint(sources[fitness.HeartRate], sources[fitness.Speed], sources[fitness.Power]); got != "[b (GPX)] [a (FIT)] [b (GPX)]" {
 		t.Errorf("sources: %s", got)
@@ -207,7 +209,7 @@ func TestJoinedRecordingsCountSharedTimeOnce(t *testing.T) {
 	for _, version := range versions {
 		pins = append(pins, fitness.Edit{Ref: fitness.Ref{Key: version.Key()}, Kind: fitness.EditPin, Value: "one"})
 	}
-	activity := merge.Group(versions, pins, time.UTC)[0]
+	activity := utc.Group(versions, pins)[0]
 	if totals := merge.Totals(activity, recordings); *totals.TimerS != 6600 || *totals.DistanceM != 33000 {
 		t.Errorf("got %v s and %v m", *totals.TimerS, *totals.DistanceM)
 	}
@@ -234,11 +236,11 @@ func TestGroupingProperties(t *testing.T) {
 			all = append(all, m)
 		}
 		versions, _ := build(all)
-		activities := merge.Group(versions, nil, time.UTC)
+		activities := utc.Group(versions, nil)
 
 		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		again, recordings := build(append(all, all[0]))
-		regrouped := merge.Group(again, nil, time.UTC)
+		regrouped := utc.Group(again, nil)
 		if outline(regrouped) != outline(activities) {
 			t.Fatalf("round %d depends on order:\n%s\n%s", round, outline(activities), outline(regrouped))
 		}

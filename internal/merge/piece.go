@@ -1,5 +1,5 @@
-// Package merge decides which recordings are one activity, and what that
-// activity's totals and channels are. It does no I/O, and its result does not
+// Package merge makes one history of what many sources said: which recordings
+// are one activity, and which readings and nights count. It does no I/O, and its result does not
 // depend on the order of its input. docs/merging.md gives the rules in words.
 package merge
 
