@@ -68,7 +68,7 @@ func readAccess(form url.Values) (account.Access, error) {
 			Location: ticked(form, "location"), Raw: ticked(form, "raw"), Upload: ticked(form, "upload"), Compact: ticked(form, "compact"),
 		}, nil
 	}
-	return account.Access{}, fitness.FieldErrorf("preset", "Choose what the key may do.")
+	return account.Access{}, fitness.FieldErrorf("preset", "Choose what it may do.")
 }
 
 func asToolsets(names []string) (toolsets []account.Toolset) {

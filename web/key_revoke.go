@@ -3,6 +3,7 @@ package web
 import (
 	"github.com/labstack/echo/v4"
 
+	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/views"
 )
 
@@ -11,11 +12,15 @@ func (s *Server) confirmRevokeKey(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.show(c, views.ConfirmPage(views.Confirmation{
+	confirmation := views.Confirmation{
 		Question:    "Revoke “" + grant.Name + "”?",
 		Consequence: "Any agent that uses this key loses access at once. This cannot be undone, but you can make a new key.",
 		Verb:        "Revoke the key", Cancel: "/keys",
-	}))
+	}
+	if grant.Kind != account.KeyGrant {
+		confirmation.Consequence, confirmation.Verb = "The agent loses access at once, until you allow it again.", "Revoke the agent"
+	}
+	return s.show(c, views.ConfirmPage(confirmation))
 }
 
 func (s *Server) revokeKey(c echo.Context) error {
@@ -26,5 +31,9 @@ func (s *Server) revokeKey(c echo.Context) error {
 	if err := s.Accounts.RevokeGrant(c.Request().Context(), userOf(c), grant.ID); err != nil {
 		return err
 	}
-	return done(c, "/keys", "The key “"+grant.Name+"” is revoked.")
+	what := "The agent"
+	if grant.Kind == account.KeyGrant {
+		what = "The key"
+	}
+	return done(c, "/keys", what+" “"+grant.Name+"” is revoked.")
 }

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"net/url"
-
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
@@ -10,7 +8,7 @@ import (
 )
 
 func (s *Server) keysPage(c echo.Context) error {
-	return s.showKeys(c, views.Form{Values: url.Values{"preset": {views.PresetRead}, "toolsets": {string(account.Core)}}})
+	return s.showKeys(c, views.Form{Values: accessValues(account.PresetRead())})
 }
 
 func (s *Server) showKeys(c echo.Context, form views.Form) error {

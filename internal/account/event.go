@@ -97,7 +97,7 @@ func eventText(row store.AccountEvent) string {
 	case ExportByCommand:
 		return "The operator exported your data by command."
 	}
-	return row.Kind
+	return identityEventText(row)
 }
 
 func (s *Service) note(ctx context.Context, db *store.Store, user fitness.UserID, admin *fitness.UserID, kind EventKind, detail string) error {

@@ -1,5 +1,31 @@
 package webtest
 
-import "github.com/musette/musette/web"
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
 
-func (s *Site) wireOAuth(*web.Config) {}
+	"github.com/musette/musette/internal/oauth"
+	"github.com/musette/musette/internal/safehttp"
+	"github.com/musette/musette/web"
+)
+
+func (s *Site) wireOAuth(config *web.Config) { config.OAuth = oauth.New(s.oauthConfig(*config)) }
+
+// oauthConfig has a fetcher that reaches nothing.
+func (s *Site) oauthConfig(site web.Config) oauth.Config {
+	offline := errors.New("the test site is offline")
+	return oauth.Config{Store: s.Store, Accounts: site.Accounts, Keys: site.Keys, Now: site.Now, Fetcher: safehttp.New(safehttp.Network{
+		Resolve: func(context.Context, string) ([]netip.Addr, error) { return nil, offline },
+		Dial:    func(context.Context, netip.AddrPort) (net.Conn, error) { return nil, offline },
+	})}
+}
+
+// ConfigureOAuth replaces the authorization server, as a restart with other
+// settings would. No request may be under way.
+func (s *Site) ConfigureOAuth(change func(*oauth.Config)) {
+	config := s.oauthConfig(s.Config)
+	change(&config)
+	s.OAuth = oauth.New(config)
+}
