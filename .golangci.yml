@@ -53,7 +53,7 @@ linters:
           deny:
             - { pkg: github.com/musette/musette, desc: a format knows only the vocabulary }
         adapters:
-          files: ["**/internal/store/*.go", "**/internal/jobs/**", "**/internal/secret/**", "**/internal/safehttp/**", "!$test"]
+          files: ["**/internal/store/*.go", "**/internal/jobs/**", "**/internal/secret/**", "**/internal/safehttp/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/musette/musette/internal/fitness

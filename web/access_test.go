@@ -35,6 +35,9 @@ type rule struct {
 	body, contentType string
 	// readOnly marks a POST that may succeed without changing the database.
 	readOnly bool
+	// testedApart marks a public route that one fixed request cannot exercise,
+	// such as a step of a sign-in flow. Its own tests show whom it refuses.
+	testedApart bool
 	// notAllowed marks a route that answers 405 to whoever passes its gate.
 	notAllowed bool
 }
@@ -122,6 +125,13 @@ func accessRules() map[string]rule {
 	return rules
 }
 
+// walkedRules are those that the tests below request.
+func walkedRules() map[string]rule {
+	rules := accessRules()
+	maps.DeleteFunc(rules, func(_ string, r rule) bool { return r.testedApart && r.class == public })
+	return rules
+}
+
 func TestEveryRouteIsClassified(t *testing.T) {
 	t.Parallel()
 	routes := webtest.Start(t).Routes()
@@ -136,7 +146,7 @@ func TestRoutesRefuseWhomTheyMust(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	before := w.dump(t, everyone)
-	for route, rule := range accessRules() {
+	for route, rule := range walkedRules() {
 		t.Run(route, func(t *testing.T) {
 			refuses := func(who string, by actor, statuses ...int) {
 				t.Helper()
@@ -189,7 +199,7 @@ func TestRoutesAdmitWhomTheyShould(t *testing.T) {
 	t.Parallel()
 	shared := newWorld(t)
 	var seenByOwner strings.Builder
-	for route, rule := range accessRules() {
+	for route, rule := range walkedRules() {
 		t.Run(route, func(t *testing.T) {
 			w := shared
 			if !isRead(route) {

@@ -54,7 +54,7 @@ func inspect(t *testing.T, b *webtest.Browser, name string) {
 func TestEveryPageInABrowser(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	b, rules := w.site.Browser(), accessRules()
+	b, rules := w.site.Browser(), walkedRules()
 	visit := func(c class) {
 		for _, route := range slices.Sorted(maps.Keys(rules)) {
 			r := rules[route]
