@@ -42,6 +42,9 @@ func (a *app) wireOAuth(site *web.Config) error {
 	}
 	config.Store, config.Accounts, config.Keys, config.Now = a.db, a.accounts, a.keys, time.Now
 	config.Fetcher = safehttp.New(safehttp.Internet())
+	if site.Issuer != nil {
+		config.OtherIssuers = []string{site.Issuer.URL}
+	}
 	site.OAuth = oauth.New(config)
 	a.queue.Every(time.Minute, "wipe_refresh_successors", site.OAuth.WipeSuccessors)
 	a.queue.Every(time.Hour, "prune_oauth", site.OAuth.Prune)

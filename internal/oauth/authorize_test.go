@@ -18,7 +18,7 @@ func TestOnlyKnownFormsOfRedirectRegister(t *testing.T) {
 		"http://127.0.0.1.example.com/", "http://192.168.1.2/", "http://localhost@example.com/", `http://localhost\@example.com/`,
 		"https://user@example.com/", "https://example.com/#", "https://example.com/#part", "https://*.example.com/", "https://exämple.com/",
 		"https://ex%C3%A4mple.com/", "https://example.com:99999/", "https://example.com/a b", "https://example.com/\n", "https://a;b.example.com/",
-		"javascript://example.com/%0Aalert(1)", "data:text/html,x", "file:///tmp/x", "vscode://callback", "cursor://other/oauth/callback",
+		"http://localhost/a'b", "http://localhost/$HOME", "javascript://example.com/%0Aalert(1)", "data:text/html,x", "file:///tmp/x", "vscode://callback", "cursor://other/oauth/callback",
 		"cursor://anysphere.cursor-mcp/oauth/callback?x", "https://example.com/" + strings.Repeat("a", 1000),
 	} {
 		equal(t, outcome(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback, address}})), oauth.InvalidRedirectURI, address)

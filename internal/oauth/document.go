@@ -114,7 +114,7 @@ func (s *Service) load(ctx context.Context, peer Peer, d document) error {
 		return refusal(TemporarilyUnavailable, "The agent's %s cannot be fetched at present. Try again later.", d.kind)
 	}
 	// The cause is left out: it would tell a stranger about this server's network.
-	return refusal(InvalidClient, "The agent's %s could not be fetched. It must be at a public HTTPS address, without redirects, and within %d KiB.", d.kind, d.maxBytes>>10)
+	return refusal(InvalidClient, "The agent's %s could not be fetched. It must be JSON at a public HTTPS address, without redirects, and within %d KiB.", d.kind, d.maxBytes>>10)
 }
 
 var errUnreachable = errors.New("the document's host gave no usable answer")
@@ -124,7 +124,8 @@ func (s *Service) fetch(ctx context.Context, d document) error {
 	switch {
 	case reply.Status == http.StatusNotFound || reply.Status == http.StatusGone:
 		return cmp.Or[error](s.db.DeleteOAuthDocument(ctx, d.url, d.kind), refusal(InvalidClient, "The agent's %s is not at its address.", d.kind))
-	case err != nil || reply.Status != http.StatusOK:
+	case err != nil || reply.Status != http.StatusOK || !json.Valid(reply.Body):
+		// A CDN's error page may come with a 200.
 		return errUnreachable
 	}
 	if err := d.read(reply.Body); err != nil {

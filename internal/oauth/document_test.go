@@ -86,6 +86,9 @@ func TestAnOutageOfTheDocumentsHostLogsNobodyOut(t *testing.T) {
 	s.advance(oauth.MaxDocumentLife)
 	tokens = must(s.refresh(documentURL, must(s.refresh(documentURL, tokens))))
 	equal(t, len(s.internet.Dialed()), 2, "a failing host is not asked at every request")
+	s.internet.Serve(documentURL, "<html>Back soon</html>")
+	s.advance(time.Hour)
+	tokens = must(s.refresh(documentURL, tokens))
 
 	s.advance(oauth.StaleLife)
 	ok(t, s.Prune(t.Context()))

@@ -16,8 +16,9 @@ const (
 )
 
 var (
-	// addressText has no fragment, and nothing that browsers and Go read differently.
-	addressText = regexp.MustCompile(`^[A-Za-z0-9._~:/?\[\]@!$&'()+,;=%-]+$`)
+	// addressText has no fragment, nothing that browsers and Go read differently,
+	// and nothing that escapes a shell's quotes when a user pastes it.
+	addressText = regexp.MustCompile(`^[A-Za-z0-9._~:/?\[\]@!&()+,;=%-]+$`)
 	// hostText is ASCII, so that a host shown to the user cannot pass for another.
 	hostText = regexp.MustCompile(`^([A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?$`)
 )

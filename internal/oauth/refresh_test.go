@@ -10,6 +10,7 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/oauth"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
@@ -161,6 +162,19 @@ func TestTheDatabaseHoldsNoSecretInTheClear(t *testing.T) {
 	for _, text := range []string{code, first.Access, first.Refresh, second.Access, second.Refresh, device.DeviceCode, device.UserCode, clientSecret} {
 		equal(t, []bool{bytes.Contains(content, []byte(text)), bytes.Contains(content, []byte(secret.Hash(text)))}, []bool{false, true}, text)
 	}
+}
+
+func TestAnAccountHasRoomForSoManyAgents(t *testing.T) {
+	s := newServer(t)
+	client := s.register()
+	for range account.MaxKeys {
+		s.code(client)
+	}
+	_, err := s.Allow(t.Context(), s.user, must(s.authorize(client)), account.PresetRead())
+	equal(t, fitness.Is(err, fitness.Conflict), true, err)
+	accounttest.Key(t, s.accounts, s.user, account.PresetRead())
+	s.advance(oauth.CodeLife)
+	equal(t, s.works(s.connect(client)), true, "lapsed agents take no room")
 }
 
 func TestConnectedSince(t *testing.T) {

@@ -16,10 +16,14 @@ func (s *Site) wireOAuth(config *web.Config) { config.OAuth = oauth.New(s.oauthC
 // oauthConfig has a fetcher that reaches nothing.
 func (s *Site) oauthConfig(site web.Config) oauth.Config {
 	offline := errors.New("the test site is offline")
-	return oauth.Config{Store: s.Store, Accounts: site.Accounts, Keys: site.Keys, Now: site.Now, Fetcher: safehttp.New(safehttp.Network{
+	config := oauth.Config{Store: s.Store, Accounts: site.Accounts, Keys: site.Keys, Now: site.Now, Fetcher: safehttp.New(safehttp.Network{
 		Resolve: func(context.Context, string) ([]netip.Addr, error) { return nil, offline },
 		Dial:    func(context.Context, netip.AddrPort) (net.Conn, error) { return nil, offline },
 	})}
+	if site.Issuer != nil {
+		config.OtherIssuers = []string{site.Issuer.URL}
+	}
+	return config
 }
 
 // ConfigureOAuth replaces the authorization server, as a restart with other
