@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/musette/musette/internal/fitness"
 )
 
 // Dates reads the dates of one column. Only a date such as 01/02/2025 depends
@@ -42,7 +44,9 @@ var (
 	clock = regexp.MustCompile(`(?i)(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*(?:([ap])\.? ?m\b\.?)?\s*(z|utc|gmt)?(?:([+-]\d\d):?(\d\d)?)?`)
 	word  = regexp.MustCompile(`\d+|[^\d\s年月日]+`)
 
-	errNoDate = errors.New("is not a date with a time of day")
+	errNoDate     = errors.New("is not a date with a time of day")
+	errNoDay      = errors.New("is not a date")
+	errDayOrMonth = errors.New("could have the day or the month first")
 )
 
 // calendar is a date whose day and month may have to change places.
@@ -53,6 +57,9 @@ type calendar struct {
 
 // Learn notes the order of a date whose day cannot be a month.
 func (d *Dates) Learn(cell string) {
+	if yearFirst(cell) {
+		return
+	}
 	if date, ok := readCalendar(clock.ReplaceAllString(norm.NFKC.String(cell), " ")); ok && date.unsure {
 		d.dayFirst = d.dayFirst || date.day > 12 && date.month <= 12
 		d.monthFirst = d.monthFirst || date.month > 12 && date.day <= 12
@@ -62,6 +69,10 @@ func (d *Dates) Learn(cell string) {
 // Read returns a cell's date and time, in zone unless the cell names its own.
 // The error is a predicate, to follow the quoted cell.
 func (d Dates) Read(cell string, zone *time.Location) (time.Time, error) {
+	if at, err := time.Parse(time.RFC3339, cell); err == nil { // the usual form, at a tenth of the cost
+		_, offset := at.Zone()
+		return at.Truncate(time.Second).In(time.FixedZone("", offset)), nil
+	}
 	cell = norm.NFKC.String(cell)
 	m := clock.FindStringSubmatch(cell)
 	if m == nil {
@@ -73,7 +84,7 @@ func (d Dates) Read(cell string, zone *time.Location) (time.Time, error) {
 	}
 	if date.unsure && date.day <= 12 && date.day != date.month {
 		if date.month <= 12 && d.dayFirst == d.monthFirst {
-			return time.Time{}, errors.New("could have the day or the month first")
+			return time.Time{}, errDayOrMonth
 		}
 		if date.month > 12 || d.monthFirst {
 			date.day, date.month = date.month, date.day
@@ -99,6 +110,23 @@ func (d Dates) Read(cell string, zone *time.Location) (time.Time, error) {
 		return time.Time{}, errNoDate
 	}
 	return time.Date(date.year, day.Month(), date.day, hour, minute, second, 0, zone), nil
+}
+
+// ReadDay returns the day that a cell names, as written, with or without a time.
+func (d Dates) ReadDay(cell string) (fitness.Date, error) {
+	if !clock.MatchString(norm.NFKC.String(cell)) {
+		cell += " 0:00"
+	}
+	at, err := d.Read(cell, time.UTC)
+	if errors.Is(err, errNoDate) {
+		err = errNoDay
+	}
+	return fitness.DateOf(at), err
+}
+
+// yearFirst reports whether a cell starts like 2025-, which leaves no order open.
+func yearFirst(cell string) bool {
+	return len(cell) > 4 && cell[4] == '-' && strings.Trim(cell[:4], "0123456789") == ""
 }
 
 // readCalendar reads a date with a year of four digits. Points between numbers

@@ -17,6 +17,8 @@ type Numbers struct{ point, comma bool }
 var (
 	withPoint = regexp.MustCompile(`^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[, '’]\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?$`)
 	withComma = regexp.MustCompile(`^[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d*)?|,\d+)(?:[eE][+-]?\d+)?$`)
+
+	errDecimalMark = errors.New("could hold decimals or thousands")
 )
 
 // notations returns cell in plain characters, and the decimal marks it allows.
@@ -41,7 +43,7 @@ func (n Numbers) Read(cell string) (float64, error) {
 	text, point, comma := notations(cell)
 	if point && comma && strings.ContainsAny(text, ".,") {
 		if n.point == n.comma {
-			return 0, errors.New("could hold decimals or thousands")
+			return 0, errDecimalMark
 		}
 		point = n.point
 	}

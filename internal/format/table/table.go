@@ -83,6 +83,9 @@ func Find(data []byte, isHeader func(names []string) bool) (Table, bool) {
 	return Table{}, false
 }
 
+// HeaderLine is the line of the header, counted from 1.
+func (t Table) HeaderLine() int { return t.firstLine - 1 }
+
 // usualWidth allows for separators that trail on every row. On one row alone,
 // a further cell means that an unquoted separator has shifted the others.
 func (t Table) usualWidth() int {
