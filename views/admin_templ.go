@@ -51,6 +51,7 @@ func adminLayout(title, path string) templ.Component {
 				{"Invite", "/admin/invitations"},
 				{"Allowlist", "/admin/allowlist"},
 				{"Server", "/admin/server"},
+				{"Doctor", "/admin/doctor"},
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

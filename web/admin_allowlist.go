@@ -22,12 +22,15 @@ func (s *Server) showAllowlist(c echo.Context, form views.Form) error {
 	for i, entry := range entries {
 		rows[i] = views.AllowlistRow{AllowlistEntry: entry, ID: entryID(entry.Entry)}
 	}
-	return s.showForm(c, form, views.AllowlistPage(rows, form))
+	return s.showForm(c, form, views.AllowlistPage(s.ways(), rows, form))
 }
 
 func (s *Server) allow(c echo.Context) error {
 	if err := s.Accounts.Allow(c.Request().Context(), userOf(c), posted(c).Get("entry")); err != nil {
 		return refuse(c, err, s.showAllowlist)
+	}
+	if len(s.Providers) > 0 {
+		return done(c, "/admin/allowlist", "Added to the allowlist. Someone new can now join through a provider.")
 	}
 	return done(c, "/admin/allowlist", "Added to the allowlist. Someone new still needs an invitation to set a password.")
 }

@@ -16,7 +16,11 @@ func (s *Server) membersPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.show(c, views.MembersPage(members))
+	requests, err := s.Accounts.AccessRequests(c.Request().Context(), userOf(c))
+	if err != nil {
+		return err
+	}
+	return s.show(c, views.MembersPage(members, requests))
 }
 
 // onMember adapts a handler for the user that the route's :id names.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 
@@ -11,24 +12,24 @@ import (
 )
 
 func (s *Server) settingsPage(c echo.Context) error {
-	return s.showSettings(c, savedPreferences(userOf(c)), views.Form{})
+	return s.showSettings(c, views.Settings{Preferences: savedPreferences(userOf(c))})
 }
 
 func savedPreferences(user account.User) views.Form {
 	return views.Form{Values: url.Values{"timezone": {user.Timezone}, "units": {string(user.Units)}}}
 }
 
-func (s *Server) showSettings(c echo.Context, preferences, password views.Form) error {
+// showSettings fills in all of the page but its forms.
+func (s *Server) showSettings(c echo.Context, page views.Settings) (err error) {
 	current, _ := signedIn(c)
-	signIns, err := s.Accounts.SignIns(c.Request().Context(), current.User)
-	if err != nil {
+	page.Ways, page.HasPassword, page.Current = s.ways(), current.User.HasPassword, current.SignIn.ID
+	if page.SignIns, err = s.Accounts.SignIns(c.Request().Context(), current.User); err != nil {
 		return err
 	}
-	page := views.SettingsPage(views.Settings{Preferences: preferences, Password: password, SignIns: signIns, Current: current.SignIn.ID})
-	if password.Err != nil {
-		return s.showForm(c, password, page)
+	if page.Linked, err = s.linkedAccounts(c); err != nil {
+		return err
 	}
-	return s.showForm(c, preferences, page)
+	return s.showForm(c, views.Form{Err: cmp.Or(page.Preferences.Err, page.Password.Err, page.Linking.Err)}, views.SettingsPage(page))
 }
 
 func (s *Server) saveSettings(c echo.Context) error {
@@ -37,7 +38,9 @@ func (s *Server) saveSettings(c echo.Context) error {
 	before, form := userOf(c), posted(c)
 	after, err := s.Accounts.SaveSettings(ctx, before, account.Settings{Timezone: form.Get("timezone"), Units: account.Units(form.Get("units"))})
 	if err != nil {
-		return refuse(c, err, func(c echo.Context, form views.Form) error { return s.showSettings(c, form, views.Form{}) })
+		return refuse(c, err, func(c echo.Context, form views.Form) error {
+			return s.showSettings(c, views.Settings{Preferences: form})
+		})
 	}
 	if after.Timezone != before.Timezone {
 		// If this fails, the periodic recovery moves the activities to their new days.
@@ -53,7 +56,7 @@ func (s *Server) changePassword(c echo.Context) error {
 	form := posted(c)
 	if err := s.Accounts.ChangePassword(c.Request().Context(), current, form.Get("old_password"), form.Get("password"), clientOf(c)); err != nil {
 		return refuse(c, err, func(c echo.Context, form views.Form) error {
-			return s.showSettings(c, savedPreferences(current.User), form)
+			return s.showSettings(c, views.Settings{Preferences: savedPreferences(current.User), Password: form})
 		})
 	}
 	return done(c, "/settings", "Your password is changed, and your other browsers are signed out. Your keys still work.")

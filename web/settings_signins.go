@@ -33,7 +33,7 @@ func (s *Server) confirmEndSignIn(c echo.Context) error {
 	}
 	return s.show(c, views.ConfirmPage(views.Confirmation{
 		Question:    "Sign out " + signIn.Browser + "?",
-		Consequence: "It will need your password to get back in. If you do not know this browser, change your password too.",
+		Consequence: "It will have to sign in again. If you do not know this browser, also change your password and check your linked accounts.",
 		Verb:        "Sign it out", Cancel: "/settings",
 	}))
 }
@@ -52,7 +52,7 @@ func (s *Server) endSignIn(c echo.Context) error {
 func (s *Server) confirmEndOtherSignIns(c echo.Context) error {
 	return s.show(c, views.ConfirmPage(views.Confirmation{
 		Question:    "Sign out everywhere else?",
-		Consequence: "Every browser but this one will need your password to get back in. Your keys keep working.",
+		Consequence: "Every browser but this one will have to sign in again. Your keys keep working.",
 		Verb:        "Sign them out", Cancel: "/settings",
 	}))
 }

@@ -16,6 +16,7 @@ func (s *Server) signInPage(c echo.Context) error {
 	if _, ok := signedIn(c); ok {
 		return redirect(c, next)
 	}
+	s.rememberNext(c, next)
 	return s.showSignIn(c, views.Form{Values: url.Values{"next": {next}}})
 }
 
@@ -24,7 +25,7 @@ func (s *Server) showSignIn(c echo.Context, form views.Form) error {
 	if err != nil {
 		return err
 	}
-	return s.showForm(c, form, views.SignInPage(form, setUp))
+	return s.showForm(c, form, views.SignInPage(s.ways(), form, setUp))
 }
 
 func (s *Server) signIn(c echo.Context) error {
@@ -56,7 +57,13 @@ func (s *Server) switchSignIn(c echo.Context, token string) error {
 			return err
 		}
 	}
+	browser := sessionOf(c).get(browserValue)
 	sessionOf(c).renew(token)
+	if token != "" && browser != "" {
+		// Another tab may still be at a provider.
+		sessionOf(c).set(browserValue, browser)
+	}
+	s.forgetNext(c)
 	return nil
 }
 

@@ -1,10 +1,43 @@
 package main
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/identity"
 	"github.com/musette/musette/web"
 )
 
-func accountOptions() ([]account.Option, error) { return nil, nil }
+// accountOptions are for every command, so that none takes a password while they are off.
+func accountOptions() ([]account.Option, error) {
+	text := cmp.Or(os.Getenv("MUSETTE_PASSWORD_SIGN_IN"), "true")
+	on, err := strconv.ParseBool(text)
+	if err != nil {
+		return nil, fmt.Errorf("MUSETTE_PASSWORD_SIGN_IN is %q; set it to true or false", text)
+	}
+	return []account.Option{account.WithPasswordSignIn(on)}, nil
+}
 
-func (a *app) wireSocial(*web.Config) error { return nil }
+// wireSocial adds the sign-in providers and the outside issuer, and contacts none of them.
+func (a *app) wireSocial(config *web.Config) error {
+	settings, err := env.ParseAs[identity.Settings]()
+	if err != nil {
+		return err
+	}
+	on := identity.Env{Now: time.Now, Log: a.log}
+	if config.Providers, err = identity.NewProviders(settings, on); err != nil {
+		return err
+	}
+	if len(config.Providers) == 0 && !a.accounts.PasswordSignIn() {
+		return errors.New("MUSETTE_PASSWORD_SIGN_IN is false and no provider is set, so nobody could sign in; set one as docs/sign-in.md describes, or turn passwords on")
+	}
+	config.Issuer, err = identity.NewIssuer(settings, a.publicURL.String()+"/mcp", on)
+	return err
+}

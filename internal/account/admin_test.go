@@ -273,3 +273,18 @@ func TestPolicy(t *testing.T) {
 	ok(t, s.SetPolicy(ctx, admin, want))
 	equal(t, must(s.replica().Policy(ctx)), want)
 }
+
+func TestTakingADomainOffBarsWhoCameInUnderIt(t *testing.T) {
+	s, admin, _ := newClub(t)
+	ctx := t.Context()
+	ok(t, s.Allow(ctx, admin, "example.org"))
+	invited, _, err := s.UseLink(ctx, s.invite(admin, "invited@example.org"), account.Join{Password: password}, home)
+	ok(t, err)
+	users := []account.User{invited.User, s.user("added@example.org"), s.welcome(proofOf("1", "social@example.org"))}
+	open := s.invite(admin, "late@example.org")
+	ok(t, s.Disallow(ctx, admin, "example.org"))
+	for _, user := range users {
+		equal(t, []bool{user.Active(), must(s.UserByID(ctx, user.ID)).Active()}, []bool{true, false})
+	}
+	refused(t, errOf(s.Link(ctx, open)), fitness.NotFound)
+}

@@ -31,7 +31,7 @@ type Invitation struct {
 	Token string
 }
 
-// Invite allowlists each address in a pasted list and makes its link. The
+// Invite lets in each address of a pasted list and makes its link. The
 // results are in the list's order, one for an address however often it appears.
 // Its field error names "emails".
 func (s *Service) Invite(ctx context.Context, admin User, list string) (results []Invitation, err error) {
@@ -68,7 +68,7 @@ func (s *Service) invite(ctx context.Context, tx *store.Store, admin User, email
 	if _, err := tx.UserByEmail(ctx, email); !fitness.Is(err, fitness.NotFound) {
 		return Invitation{Email: email, Verdict: AlreadyUser}, err
 	}
-	if err := tx.Allow(ctx, email, true, s.now()); err != nil {
+	if err := s.cover(ctx, tx, email, true); err != nil {
 		return Invitation{}, err
 	}
 	replaced, err := tx.DeleteLinksTo(ctx, email)

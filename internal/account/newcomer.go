@@ -127,7 +127,7 @@ func (s *Service) AnswerAccessRequest(ctx context.Context, admin User, id int64,
 		if err := tx.DeleteAccessRequest(ctx, email); err != nil {
 			return err
 		}
-		return tx.Allow(ctx, email, false, s.now())
+		return s.cover(ctx, tx, email, false)
 	})
 	return email, err
 }

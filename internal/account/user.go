@@ -185,7 +185,16 @@ func (s *Service) createUser(ctx context.Context, tx *store.Store, row *store.Us
 		return err
 	}
 	row.Allowed = true
-	return tx.Allow(ctx, row.Email, false, row.CreatedAt)
+	return s.cover(ctx, tx, row.Email, false)
+}
+
+// cover gives an address an allowlist entry of its own only if none covers it,
+// so that taking a domain off bars those who came in under it.
+func (s *Service) cover(ctx context.Context, tx *store.Store, email string, invited bool) error {
+	if covered, err := tx.Allows(ctx, email); covered || err != nil {
+		return err
+	}
+	return tx.Allow(ctx, email, invited, s.now())
 }
 
 // Settings is what users choose for themselves.
