@@ -33,14 +33,18 @@ type kind struct {
 
 var kinds = []kind{
 	{[][]string{{"summarizedActivitiesExport"}}, "summarizedactivities", (*file).readActivities},
-	{[][]string{{"sleepStartTimestampGMT"}, {"napList"}}, "_sleepdata", (*file).readSleep},
 	{[][]string{
 		{"calendarDate", "totalSteps"}, {"includesWellnessData"}, {"currentDayRestingHeartRate", "calendarDate"}, {"allDayStress"},
 	}, "udsfile", (*file).readDays},
+	{[][]string{{"sleepStartTimestampGMT"}, {"napList"}}, "_sleepdata", (*file).readSleep},
 	{[][]string{{"metaData", "userSetNullForWeight"}, {"weight", "timestampGMT"}}, "_userbiometrics.", (*file).readWeighIns},
 	{[][]string{{"calendarDate", "metrics", "baselineUpperLimit"}, {"metrics", "outliersCount"}}, "healthstatusdata", (*file).readHealthStatus},
 	{[][]string{{"vo2MaxValue", "maxMet"}}, "metricsmaxmetdata", (*file).readVO2Max},
 }
+
+// headSize is the start of a file, which decides its kind if it can: text
+// further on might hold another kind's key.
+const headSize = 4 << 10
 
 // kindOf tells a file's kind from its text or the start of it.
 func kindOf(filePath, text string) (kind, bool) {
@@ -72,13 +76,20 @@ func Sniff(path string, head []byte) bool {
 // completed. The message of an error is a clause, to follow the file's name.
 func Read(path string, data []byte, into *fitness.Collector) ([]fitness.Recording, error) {
 	text := charset.Decode(data, "")
-	k, ok := kindOf(path, text)
+	k, ok := kindOf(path, text[:min(len(text), headSize)])
+	if !ok {
+		k, ok = kindOf(path, text)
+	}
 	if !ok {
 		return nil, fitness.Errorf(fitness.Invalid, "line 1: it is not one of the JSON files of a Garmin export; import the ZIP as Garmin sent it")
 	}
 	if broken, is := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &ignored{})); is {
 		line := 1 + strings.Count(strings.TrimRight(text[:min(int(broken.Offset), len(text))], "\n"), "\n")
 		return nil, fitness.Errorf(fitness.Invalid, "line %d: the JSON is damaged or cut off; import the ZIP as Garmin sent it", line)
+	}
+	text, err := settleDates(text)
+	if err != nil {
+		return nil, err
 	}
 
 	f, before := file{into: into}, into.Records
@@ -125,7 +136,7 @@ func each[T any](f *file, records iter.Seq[json.RawMessage], read func(T) error)
 		if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
 			err = errors.New("it is not an object")
 			if wrong.Field != "" {
-				err = fmt.Errorf("%s cannot be read", wrong.Field)
+				err = fmt.Errorf("%s %s", fieldName(wrong.Field), predicate(wrong))
 			}
 		}
 		if err == nil && string(raw) != "null" {

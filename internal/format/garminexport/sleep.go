@@ -8,7 +8,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 )
 
-// stageSlackS is how far rounding may take the stages past their night.
+// stageSlackS is how far rounding may take the stages from the length of their night.
 const stageSlackS = 600
 
 // night is a record of *_sleepData.json.
@@ -49,7 +49,10 @@ func (f *file) addNight(n night) error {
 	confirmation := strings.ToUpper(string(n.SleepWindowConfirmationType))
 	staged := n.DeepSleepSeconds.value + n.LightSleepSeconds.value + n.RemSleepSeconds.value
 	sleep := fitness.Sleep{Score: n.SleepScores.OverallScore.or(n.SleepScores.Overall.Value).nonZero().pointer()}
+	unexplained := window - staged - n.AwakeSleepSeconds.value - n.UnmeasurableSeconds.value
 	switch {
+	case staged > 0 && unexplained > stageSlackS && (!n.DeepSleepSeconds.given || !n.LightSleepSeconds.given):
+		return errors.New("the sleep lacks one of its stages, and would look short")
 	case staged > 0:
 		// A watch that cannot tell REM writes 0 for it.
 		sleep.AsleepS, sleep.REMS = &staged, n.RemSleepSeconds.nonZero().pointer()
@@ -59,11 +62,10 @@ func (f *file) addNight(n night) error {
 	case n.SleepTimeSeconds.value > 0:
 		sleep.AsleepS, sleep.AwakeS = n.SleepTimeSeconds.pointer(), n.AwakeSleepSeconds.nonZero().pointer()
 	case strings.Contains(confirmation, "CONFIRMED"), strings.Contains(confirmation, "MANUAL"):
-		asleep := window - n.AwakeSleepSeconds.value - n.UnmeasurableSeconds.value
-		if asleep <= 0 && window >= 0 {
+		if unexplained <= 0 && window >= 0 {
 			return nil
 		}
-		sleep.AsleepS, sleep.AwakeS = &asleep, n.AwakeSleepSeconds.nonZero().pointer()
+		sleep.AsleepS, sleep.AwakeS = &unexplained, n.AwakeSleepSeconds.nonZero().pointer()
 	default:
 		sleep.InBedS = &window
 	}

@@ -16,8 +16,24 @@ type ignored struct{}
 
 func (*ignored) UnmarshalJSON([]byte) error { return nil }
 
-// unreadable returns the one kind of error to which the decoder adds the field's name.
-func unreadable() error { return &json.UnmarshalTypeError{} }
+// isNot returns the one kind of error to which the decoder adds the field's name.
+func isNot(what string) error { return &json.UnmarshalTypeError{Value: what} }
+
+const aDate = "a date like 2025-03-04"
+
+// predicate says what is wrong with a field. The decoder's own errors have a Type.
+func predicate(wrong *json.UnmarshalTypeError) string {
+	if wrong.Type != nil {
+		return "has the wrong shape"
+	}
+	return "is not " + wrong.Value
+}
+
+// fieldName spells the last field of a path as the file does: "Weight.BodyFat" is "bodyFat".
+func fieldName(path string) string {
+	name := path[strings.LastIndex(path, ".")+1:]
+	return strings.ToLower(name[:min(1, len(name))]) + name[min(1, len(name)):]
+}
 
 // scalar returns a JSON string's text or any other value as written; null gives "".
 func scalar(raw []byte) string {
@@ -44,7 +60,7 @@ func (n *number) UnmarshalJSON(raw []byte) error {
 		value, err = table.Numbers{}.Read(text)
 	}
 	if err != nil || math.IsInf(value, 0) {
-		return unreadable()
+		return isNot("a number")
 	}
 	if value >= 0 {
 		*n = number{value, true}
@@ -83,7 +99,7 @@ func (w *word) UnmarshalJSON(raw []byte) error {
 	case raw[0] == '{' && json.Unmarshal(raw, &typed) == nil:
 		*w = word(typed.TypeKey)
 	case raw[0] == '{' || raw[0] == '[':
-		return unreadable()
+		return isNot("text")
 	default:
 		*w = word(scalar(raw))
 	}
@@ -109,7 +125,7 @@ func (m *moment) UnmarshalJSON(raw []byte) error {
 	if raw[0] == '{' { // older exports wrap a date in an object
 		var wrapped struct{ Date word }
 		if json.Unmarshal(raw, &wrapped) != nil {
-			return unreadable()
+			return isNot(aDate)
 		}
 		return m.parse(string(wrapped.Date))
 	}
@@ -127,7 +143,7 @@ func (m *moment) parse(text string) error {
 			epoch /= 1000
 		}
 		if !(epoch >= 1e8 && epoch < 1e10) {
-			return unreadable()
+			return isNot(aDate)
 		}
 		m.at = time.Unix(int64(epoch), 0).UTC()
 	} else if at, err := dates.Read(text, time.UTC); err == nil {
@@ -136,7 +152,7 @@ func (m *moment) parse(text string) error {
 		m.at = day.Time()
 	}
 	if year := m.at.Year(); year < 1972 || year > 2098 {
-		return unreadable()
+		return isNot(aDate)
 	}
 	return nil
 }

@@ -45,6 +45,14 @@ type Place struct {
 // Found reports whether the header has the column.
 func (p Place) Found() bool { return p.Index >= 0 }
 
+// bare takes the heading's own unit off a cell such as "52 kg".
+func (p Place) bare(cell string) string {
+	if cut := len(cell) - len(p.Unit); cut > 0 && strings.EqualFold(cell[cut:], p.Unit) {
+		return strings.TrimSpace(cell[:cut])
+	}
+	return cell
+}
+
 // In finds the column in a header, under its name alone or followed by one of units.
 func (c Column) In(header []string, units ...string) Place {
 	place := Place{Column: c, Index: -1}

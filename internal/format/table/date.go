@@ -124,6 +124,15 @@ func (d Dates) ReadDay(cell string) (fitness.Date, error) {
 	return fitness.DateOf(at), err
 }
 
+// Unsure reports whether a cell is a date whose day and month could change places.
+func (d Dates) Unsure(cell string) bool {
+	if yearFirst(cell) {
+		return false
+	}
+	_, err := d.ReadDay(cell)
+	return errors.Is(err, errDayOrMonth)
+}
+
 // yearFirst reports whether a cell starts like 2025-, which leaves no order open.
 func yearFirst(cell string) bool {
 	return len(cell) > 4 && cell[4] == '-' && strings.Trim(cell[:4], "0123456789") == ""

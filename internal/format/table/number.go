@@ -37,6 +37,17 @@ func (n *Numbers) Learn(cell string) {
 	}
 }
 
+// learnThousands notes the notation of a whole number such as 8,123. That could
+// not be told from 8,000, which is whole in either.
+func (n *Numbers) learnThousands(cell string) {
+	if !strings.ContainsAny(cell, ".,") || strings.HasSuffix(cell, "000") {
+		return
+	}
+	if _, point, comma := notations(cell); point && comma {
+		n.point, n.comma = n.point || strings.Contains(cell, ","), n.comma || strings.Contains(cell, ".")
+	}
+}
+
 // Read returns a cell's finite value. The error is a predicate, to follow the
 // quoted cell: "is not a number".
 func (n Numbers) Read(cell string) (float64, error) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ type Sheet struct {
 	places  []Place
 	dates   Dates
 	numbers Numbers
+	// counts is the notation that whole numbers show by their thousands mark.
+	counts Numbers
 }
 
 // Settle learns how the table writes the dates and numbers of places, which are
@@ -38,8 +41,11 @@ func (t Table) Settle(places ...Place) (*Sheet, error) {
 			switch cell := row.Cell(p.Index); p.Shape {
 			case Moment, Day:
 				s.dates.Learn(cell)
-			case Number, Small, Count:
-				s.numbers.Learn(cell)
+			case Number, Small:
+				s.numbers.Learn(p.bare(cell))
+			case Count:
+				s.numbers.Learn(p.bare(cell))
+				s.counts.learnThousands(p.bare(cell))
 			}
 		}
 	}
@@ -55,13 +61,11 @@ func (t Table) Settle(places ...Place) (*Sheet, error) {
 
 func (s *Sheet) ambiguity(row Row, p Place) error {
 	switch cell := row.Cell(p.Index); {
-	case (p.Shape == Moment || p.Shape == Day) && !yearFirst(cell):
-		if _, err := s.dates.ReadDay(cell); errors.Is(err, errDayOrMonth) {
-			return fitness.Errorf(fitness.Invalid, "line %d: the %s %q %v; write the dates as YYYY-MM-DD, or import the file as it was exported",
-				row.Line, p.Label, fitness.CleanLine(cell, 40), err)
-		}
+	case (p.Shape == Moment || p.Shape == Day) && s.dates.Unsure(cell):
+		return fitness.Errorf(fitness.Invalid, "line %d: the %s %q %v; write the dates as YYYY-MM-DD, or import the file as it was exported",
+			row.Line, p.Label, fitness.CleanLine(cell, 40), errDayOrMonth)
 	case p.Shape >= Number && strings.ContainsAny(cell, ".,"):
-		if _, err := s.number(cell, p.Shape); errors.Is(err, errDecimalMark) {
+		if _, err := s.number(cell, p); errors.Is(err, errDecimalMark) {
 			return fitness.Errorf(fitness.Invalid, "line %d: the %s %v; write the numbers without a thousands mark and with at most two decimals, or import the file as it was exported",
 				row.Line, p.Label, err)
 		}
@@ -69,17 +73,17 @@ func (s *Sheet) ambiguity(row Row, p Place) error {
 	return nil
 }
 
-func (s *Sheet) number(cell string, shape Shape) (float64, error) {
+func (s *Sheet) number(cell string, p Place) (float64, error) {
+	cell = p.bare(cell)
 	value, err := s.numbers.Read(cell)
 	if !errors.Is(err, errDecimalMark) {
 		return value, err
 	}
-	point := strings.Contains(cell, ".")
-	switch {
-	case shape == Small:
+	switch point := strings.Contains(cell, "."); p.Shape {
+	case Small:
 		return Numbers{point: point, comma: !point}.Read(cell)
-	case shape == Count && !strings.HasSuffix(cell, "000"):
-		return Numbers{point: !point, comma: point}.Read(cell)
+	case Count:
+		return s.counts.Read(cell)
 	}
 	return 0, err
 }
@@ -176,7 +180,7 @@ func (c *Cells) Number(p Place) float64 {
 	if c.Empty(p) {
 		return 0
 	}
-	value, err := c.sheet.number(c.Text(p), p.Shape)
+	value, err := c.sheet.number(c.Text(p), p)
 	switch {
 	case err != nil:
 		c.Fail(p, err.Error())
@@ -204,10 +208,20 @@ func (c *Cells) Day(p Place) fitness.Date {
 	return day
 }
 
+// Dates that cannot be read without a guess at their epoch, or at their order.
+var (
+	serialDate = regexp.MustCompile(`^\d{5}(?:[.,]\d+)?$`)
+	shortYear  = regexp.MustCompile(`^\d\d?[./-]\d\d?[./-]\d\d?(?:\D|$)`)
+)
+
 func (c *Cells) checkDate(p Place, at time.Time, err error) {
 	switch {
 	case c.Empty(p):
 		c.Fail(p, "is missing")
+	case err != nil && serialDate.MatchString(c.Text(p)):
+		c.Fail(p, "is a spreadsheet's day number, not a date like 2025-03-04")
+	case err != nil && shortYear.MatchString(c.Text(p)):
+		c.Fail(p, "needs a year of four digits")
 	case err != nil && p.Shape == Day:
 		c.Fail(p, "is not a date like 2025-03-04")
 	case err != nil:

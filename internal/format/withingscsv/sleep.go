@@ -1,13 +1,19 @@
 package withingscsv
 
 import (
+	"slices"
+
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/table"
 )
 
-// stageSlackS is how far the stages may add up to more than their night, as
-// when a clock change is lost from times without a zone.
-const stageSlackS = 3600
+const (
+	// stageSlackS is how far the stages may add up to more than their night, as
+	// when a clock change is lost from times without a zone.
+	stageSlackS = 3600
+	// roundingS is how far whole stages may fall short of their night.
+	roundingS = 300
+)
 
 // readSleep reads sleep.csv, whose times are those of going to bed and getting up.
 func (f *file) readSleep() error {
@@ -18,6 +24,7 @@ func (f *file) readSleep() error {
 			return fitness.Errorf(fitness.Invalid, "line %d: the heading of the %s does not say that it is in seconds; add (s) to it if it is", f.HeaderLine(), p.Label)
 		}
 	}
+	sleeping := []table.Place{light, deep, rem}
 	// A day's heart rate asleep is that of its longest sleep, not of a nap.
 	longest := map[fitness.Date]float64{}
 	return f.each([]table.Place{from, to, light, deep, rem, awake, pulse}, func(cells *table.Cells) bool {
@@ -30,6 +37,11 @@ func (f *file) readSleep() error {
 			cells.Fail(to, "is not after the start")
 		case asleep > inBed+stageSlackS:
 			cells.Fail(to, "leaves too little time for the stages")
+		case asleep > 0 && asleep+awakeS < inBed-roundingS:
+			// Without one of its stages, the night would look short.
+			if i := slices.IndexFunc(sleeping, cells.Empty); i >= 0 {
+				cells.Fail(sleeping[i], "is missing")
+			}
 		}
 		heartRate := value{pulse, "sleeping_hr_bpm", cells.Number(pulse)}
 		if !heartRate.fits(cells) || cells.Err != nil {
