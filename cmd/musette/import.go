@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -12,7 +15,9 @@ import (
 
 type importCommand struct {
 	Email string   `arg:"" help:"The user's address."`
-	Paths []string `arg:"" name:"path" sep:"none" help:"FIT, TCX or GPX files, gzip or ZIP archives of them, or folders."`
+	Paths []string `arg:"" name:"path" sep:"none" help:"Activity files, exports, archives of them, or folders."`
+
+	WeightUnit ingest.WeightUnit `enum:",kg,lb" default:"" placeholder:"kg|lb" help:"The unit of weights in a file that names none."`
 }
 
 func (c importCommand) Run(ctx context.Context, con console) error {
@@ -32,7 +37,8 @@ func (c importCommand) Run(ctx context.Context, con console) error {
 				to = con.err
 			}
 			fmt.Fprintf(to, "%-9s  %s: %s\n", file.Verdict, file.Path, file.Message)
-		})
+			printRemarks(con.err, file)
+		}, c.WeightUnit)
 		if err != nil {
 			return err
 		}
@@ -43,4 +49,14 @@ func (c importCommand) Run(ctx context.Context, con console) error {
 		}
 		return nil
 	})
+}
+
+// printRemarks lists what was left out of a file.
+func printRemarks(to io.Writer, file ingest.File) {
+	for _, problem := range file.Remarks.Problems {
+		fmt.Fprintf(to, "%-9s  %s: %s\n", "left out", file.Path, problem)
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Remarks.Unread)) {
+		fmt.Fprintf(to, "%-9s  %s: %s (%d)\n", "not read", file.Path, name, file.Remarks.Unread[name])
+	}
 }

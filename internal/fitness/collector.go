@@ -102,7 +102,7 @@ func (c *Collector) part(key partKey) *Part {
 	}
 	if part == nil {
 		const overhead = 20 // a part weighs about as much as this many readings
-		part = &Part{Source: key.source, Subject: key.subject, Form: key.form, Day: key.day, AsOf: c.AsOf.UnixMilli(), Dated: !c.AsOf.Equal(c.arrived)}
+		part = &Part{Source: key.source, Subject: key.subject, Form: key.form, Day: key.day, AsOf: c.AsOf.UnixMicro(), Dated: !c.AsOf.Equal(c.arrived)}
 		c.parts[key], c.held = part, c.held+overhead
 	}
 	return part

@@ -1,6 +1,9 @@
 package fitness
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // MetricDay is a metric's value for a day in the merged history.
 type MetricDay struct {
@@ -89,4 +92,13 @@ func (i Interval) Start(day Date) Date {
 		return day - Date(t.YearDay()-1)
 	}
 	return day
+}
+
+// Accounts lists all that sources said of the day: the night, the naps, the others.
+func (n Night) Accounts() []SaidSleep {
+	all := slices.Concat(n.Naps, n.Others)
+	if n.Main != nil {
+		all = slices.Insert(all, 0, *n.Main)
+	}
+	return all
 }

@@ -180,7 +180,7 @@ type Part struct {
 	Subject Subject
 	Form    Form
 	Day     Date
-	// AsOf is when the source said it, in Unix milliseconds. Where two parts
+	// AsOf is when the source said it, in Unix microseconds. Where two parts
 	// speak of the same time, the later one is a correction.
 	AsOf int64
 	// Dated says that AsOf is the source's word, and not the time of arrival.

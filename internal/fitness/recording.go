@@ -69,6 +69,8 @@ type Summary struct {
 	Group string `json:"group,omitempty"`
 	// Recovered marks a recording rebuilt from a damaged or unfinished file.
 	Recovered bool `json:"recovered,omitempty"`
+	// Incomplete marks one whose totals are sound but whose route was not sent.
+	Incomplete bool `json:"incomplete,omitempty"`
 
 	Totals Totals `json:"totals"`
 	// PoolLengthM is set for a pool swim.

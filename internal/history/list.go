@@ -75,7 +75,7 @@ func (q Query) validate() error {
 	case !slices.Contains(Orders(), q.Order):
 		return fitness.FieldErrorf("sort", "Sort by one of %v.", Orders())
 	case q.From != nil && q.To != nil && *q.From > *q.To:
-		return fitness.FieldErrorf("from", "The range starts on %s, after its end on %s. Swap the two.", *q.From, *q.To)
+		return checkOrder(*q.From, *q.To)
 	case crossed(q.MinDistanceM, q.MaxDistanceM):
 		return fitness.FieldErrorf("min_distance_m", "The least distance is above the greatest. Swap the two.")
 	case crossed(q.MinTimerS, q.MaxTimerS):

@@ -110,7 +110,8 @@ func (s *Service) Cut(ctx context.Context, user fitness.UserID, id string, after
 		span := activity.Span()
 		at := span.Start.Add(after).Truncate(time.Second)
 		if at.Sub(span.Start) < minPiece || span.End.Sub(at) < minPiece {
-			return fitness.FieldErrorf("at", "Choose a time inside the activity, which lasts %s.", span.Duration().Round(time.Second))
+			s := int(span.Duration().Seconds())
+			return fitness.FieldErrorf("at", "Choose a time inside the activity, which lasts %d:%02d:%02d.", s/3600, s/60%60, s%60)
 		}
 		recordings, err := tx.Recordings(ctx, user, activity.RecordingIDs())
 		if err != nil {

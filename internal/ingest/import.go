@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 func importLease(id string) string { return "import " + id }
 
-// workImport imports a stored upload, from where an earlier try stopped.
+// workImport imports a stored upload, or undoes an import, from where an earlier try stopped.
 func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 	// The lease of a process that was killed runs out during this wait. If the
 	// holder is alive, this job is a spare and ends.
@@ -32,10 +33,17 @@ func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 		return err
 	}
 
-	upload := &storedUpload{size: entry.SizeBytes, load: func(seq int64) ([]byte, error) {
+	if entry.State == StateUndoing {
+		return s.undo(ctx, held, entry.Import)
+	}
+
+	run, err := s.newRun(ctx, held, entry.Import)
+	if err != nil {
+		return err
+	}
+	upload := &storedUpload{size: entry.SizeBytes, failure: &run.failure, load: func(seq int64) ([]byte, error) {
 		return s.db.Chunk(ctx, job.User, job.ID, seq)
 	}}
-	run := &importRun{service: s, held: held, entry: entry.Import, done: entry.Verdicts.Files(), sourceErr: &upload.failure}
 	err = run.all(ctx, func(visit archive.Visit) error {
 		return archive.Walk(entry.Name, upload, entry.SizeBytes, s.limits.Limits, visit)
 	})
@@ -43,20 +51,22 @@ func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 		s.log.Error("import failed", "import", job.ID, "error", err)
 		err = run.finish(ctx, "the server could not finish it; upload it again, and tell the admin if it keeps failing")
 	}
-	if err != nil {
+	if err != nil || run.entry.State == StateAsking {
 		return err
 	}
 	return s.db.DeleteChunks(ctx, job.User, job.ID)
 }
 
 // ImportPaths imports local files and folders and returns once they can be
-// queried. Each verdict goes to report as soon as it is saved.
-func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []string, report func(File)) error {
+// queried. Each verdict goes to report as soon as it is saved. The unit, if one
+// is given, is for weights that have none.
+func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []string, report func(File), unit ...WeightUnit) error {
 	name := english.Plural(len(paths), "path", "")
 	if len(paths) == 1 {
 		name = filepath.Base(paths[0])
 	}
 	entry := s.newImport(user, name, ViaCommand, store.ImportRunning)
+	entry.WeightUnit = string(cmp.Or(unit...))
 	held, err := s.awaitLease(ctx, importLease(entry.ID), forever)
 	if err != nil {
 		return err
@@ -65,6 +75,10 @@ func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []
 	if err := s.db.CreateImport(ctx, entry); err != nil {
 		return err
 	}
-	run := &importRun{service: s, held: held, entry: entry, report: report, sourceErr: new(error)}
+	run, err := s.newRun(ctx, held, entry)
+	if err != nil {
+		return err
+	}
+	run.report = report
 	return run.all(ctx, func(visit archive.Visit) error { return archive.WalkPaths(paths, s.limits.Limits, visit) })
 }

@@ -45,13 +45,13 @@ func TestEachFileGetsItsVerdictAndTheRestIsImported(t *testing.T) {
 		)),
 	)
 	if diff := cmp.Diff([]string{
-		"failed photo.jpg: it is not a FIT, TCX or GPX file, nor a ZIP or gzip archive of those",
+		"failed photo.jpg: it is not a FIT, TCX or GPX file, nor an export that Musette reads",
 		"imported misnamed.txt: 1 workout",
 		"failed empty.fit: it is empty; export or download it again",
-		"failed huge.tcx: it is larger than 100 KiB, the most that one activity file may be",
+		"failed huge.tcx: it is larger than 100 KiB, the most that one file of this kind may be",
 		"skipped all.zip/course.fit: it is a course, not a recorded workout",
 		"failed all.zip/login.gpx: its content is not GPX, despite its name; export or download it again",
-		"skipped all.zip/photo.jpg: it is not an activity file",
+		"skipped all.zip/photo.jpg: it holds nothing that Musette reads",
 		"unchanged all.zip/again.fit.gz: it is already in the history",
 		"recovered all.zip/cut.fit: 1 workout rebuilt from a damaged or unfinished file; a part may be missing",
 	}, got); diff != "" {
@@ -157,7 +157,7 @@ lines",600,6.00,activities/77.fit.gz,600,600,6000
 		pack.File("x/activities.csv", []byte(list)),
 	))
 	verdicts := f.load(export)
-	if !slices.ContainsFunc(verdicts, func(v string) bool { return strings.HasPrefix(v, "failed export.zip/x/activities.csv: line 6") }) {
+	if !slices.ContainsFunc(verdicts, func(v string) bool { return strings.HasSuffix(v, "1 bad record was left out") }) {
 		t.Errorf("the bad row is not reported: %q", verdicts)
 	}
 	history := []string{"07:00 cycling 600s 6000m x1 <b>Café</b> ride", "09:00 running 1800s 5000m x1 By hand", "10:00 running 1200s 4000m x1 No points"}

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/musette/musette/internal/format/fit"
 	"github.com/musette/musette/internal/format/gpx"
 	"github.com/musette/musette/internal/format/tcx"
+	"github.com/musette/musette/internal/store"
 )
 
 type activityFormat struct {
@@ -29,18 +29,33 @@ var activityFormats = []activityFormat{
 	{".gpx", gpx.Sniff, gpx.Parse},
 }
 
-// content is what one file gave: at least one recording.
+// content is what one file gave.
 type content struct {
-	// original is the file to keep, if there is one.
+	// original and recordings are an activity file, which is saved together with
+	// its verdict.
 	original   []byte
 	recordings []fitness.Recording
-	// remark follows the count in the verdict.
+	// saved counts what a larger file has saved while it was read.
+	saved   tally
+	remarks store.Remarks
+	// partly says that the file ended early; remark follows the counts.
+	partly bool
 	remark string
 }
 
+// tally counts what was saved, and how much of it changed the history.
+type tally struct{ records, workouts, changed int }
+
 func (c content) verdict() (Verdict, string) {
-	message := english.Plural(len(c.recordings), "workout", "")
-	if slices.ContainsFunc(c.recordings, func(r fitness.Recording) bool { return r.Recovered }) {
+	var counts []string
+	if c.saved.records > 0 {
+		counts = append(counts, humanize.Comma(int64(c.saved.records))+" "+english.PluralWord(c.saved.records, "record", ""))
+	}
+	if n := len(c.recordings) + c.saved.workouts; n > 0 {
+		counts = append(counts, english.Plural(n, "workout", ""))
+	}
+	message := strings.Join(counts, " and ")
+	if c.partly || slices.ContainsFunc(c.recordings, func(r fitness.Recording) bool { return r.Recovered }) {
 		return Recovered, message + " rebuilt from a damaged or unfinished file; a part may be missing"
 	}
 	return Imported, message + c.remark
@@ -58,12 +73,6 @@ func readFile(file archive.File, limit int64) (found content, err error) {
 	if found.original, err = readAll(file.Body, limit); err != nil {
 		return content{}, err
 	}
-	// One file that trips a parser must not stop the others.
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the %s parser panicked: %v", activityFormats[i].extension, cause)
-		}
-	}()
 	found.recordings, err = activityFormats[i].parse(found.original)
 	return found, err
 }
@@ -71,7 +80,7 @@ func readFile(file archive.File, limit int64) (found content, err error) {
 func readAll(body io.Reader, limit int64) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(body, limit+1))
 	if err == nil && int64(len(data)) > limit {
-		err = fitness.Errorf(fitness.TooLarge, "it is larger than %s, the most that one activity file may be", humanize.IBytes(uint64(limit)))
+		err = fitness.Errorf(fitness.TooLarge, "it is larger than %s, the most that one file of this kind may be", humanize.IBytes(uint64(limit)))
 	}
 	return data, err
 }
@@ -83,11 +92,11 @@ func unknownFormat(file archive.File) error {
 	named := extension == ".zip" || slices.ContainsFunc(activityFormats, func(f activityFormat) bool { return f.extension == extension })
 	switch {
 	case file.Inside && !named:
-		return fitness.Errorf(fitness.NoData, "it is not an activity file")
+		return fitness.Errorf(fitness.NoData, "it holds nothing that Musette reads")
 	case len(file.Head) == 0:
 		return fitness.Errorf(fitness.Invalid, "it is empty; export or download it again")
 	case named:
 		return fitness.Errorf(fitness.Invalid, "its content is not %s, despite its name; export or download it again", strings.ToUpper(extension[1:]))
 	}
-	return fitness.Errorf(fitness.Invalid, "it is not a FIT, TCX or GPX file, nor a ZIP or gzip archive of those")
+	return fitness.Errorf(fitness.Invalid, "it is not a FIT, TCX or GPX file, nor an export that Musette reads")
 }

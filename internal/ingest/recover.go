@@ -21,6 +21,8 @@ func (s *Service) Recover(ctx context.Context) error {
 		{idle(store.ImportReceiving, time.Hour), s.discard},
 		{idle(store.ImportQueued, 10*time.Minute), s.resume},
 		{idle(store.ImportRunning, leaseLength), s.resume},
+		{idle(store.ImportUndoing, leaseLength), s.resume},
+		{idle(store.ImportAsking, askingTime), s.stopAsking},
 		{
 			func() ([]store.Import, error) { return s.db.FinishedImportsWithChunks(ctx) },
 			func(ctx context.Context, entry store.Import) error {
@@ -54,10 +56,13 @@ func (s *Service) resume(ctx context.Context, entry store.Import) error {
 	if entry, err = s.db.Import(ctx, entry.UserID, entry.ID); err != nil || entry.Finished() {
 		return err
 	}
-	if entry.Via == ViaCommand {
+	switch {
+	case entry.State == StateUndoing:
+	case entry.Via == ViaCommand:
 		entry.State, entry.Problem = store.ImportFailed, "the command was stopped before its end; run it again to import the rest"
 		return s.db.UpdateImport(ctx, entry)
+	default:
+		entry.State = store.ImportQueued
 	}
-	entry.State = store.ImportQueued
-	return s.enqueue(ctx, entry)
+	return s.enqueue(ctx, s.db, entry)
 }

@@ -2,43 +2,62 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/archive"
+	"github.com/musette/musette/internal/format/liftlog"
 	"github.com/musette/musette/internal/store"
 )
 
-// A batch of files is saved when it reaches one of these, which keeps SQLite's
-// writer for about 20 ms and lets progress show.
+// A batch is saved when it reaches one of these, which keeps SQLite's writer
+// for about 20 ms and lets progress show.
 const (
 	batchBytes = 1 << 20
 	batchFiles = 25
 	batchAge   = 500 * time.Millisecond
 )
 
-// importRun is one try at an import. A file's recordings and its verdict are
-// saved together, so the number of verdicts is where the next try resumes.
+// importRun is one try at an import. A file's verdict is saved with its
+// recordings or after its records, so the next try skips the files that have one.
 type importRun struct {
 	service *Service
 	held    *lease
 	entry   store.Import
+	zone    *time.Location
 	report  func(File)
-	// sourceErr points to a failure to read the upload itself.
-	sourceErr *error
-	strava    stravaIndex
+	// failure is the server's own, met while a file was being read. It ends the
+	// try, where a fault of the file would become the file's verdict.
+	failure  error
+	progress func() float64
+	strava   stravaIndex
+	apple    appleIndex
 
-	// done files were saved by earlier tries; seen counts the files of this one.
-	done, seen int
-	batch      []pendingFile
-	batchSize  int
-	savedAt    time.Time
+	// judged are the files that earlier tries saved; seen counts those of this one.
+	judged    []int
+	seen      int
+	batch     []pendingFile
+	batchSize int
+	savedAt   time.Time
 }
 
 type pendingFile struct {
 	verdict File
 	packed  store.Packed
+	changed int
+}
+
+func (s *Service) newRun(ctx context.Context, held *lease, entry store.Import) (run *importRun, err error) {
+	run = &importRun{service: s, held: held, entry: entry, progress: func() float64 { return 0 }}
+	if run.zone, err = s.db.Zone(ctx, entry.UserID); err == nil {
+		run.judged, err = s.db.JudgedFiles(ctx, entry.UserID, entry.ID)
+	}
+	return run, err
 }
 
 // all imports the files that walk finds. An error means that the import is
@@ -50,7 +69,7 @@ func (r *importRun) all(ctx context.Context, walk func(archive.Visit) error) err
 	}
 	err := walk(func(file archive.File) error { return r.file(ctx, file) })
 	if err == nil {
-		err = r.stravaLeftovers(ctx)
+		err = errors.Join(r.stravaLeftovers(ctx), r.appleLeftovers(ctx))
 	}
 	problem := ""
 	if fitness.Is(err, fitness.TooLarge) {
@@ -69,20 +88,32 @@ func (r *importRun) all(ctx context.Context, walk func(archive.Visit) error) err
 }
 
 func (r *importRun) finish(ctx context.Context, problem string) error {
-	r.batch, r.entry.State, r.entry.Percent, r.entry.Problem = nil, store.ImportDone, 100, problem
+	counts, err := r.service.db.CountVerdicts(ctx, r.entry.UserID, r.entry.ID)
+	if err != nil {
+		return err
+	}
+	r.batch, r.entry.State, r.entry.Problem = nil, store.ImportDone, problem
 	if problem != "" {
 		r.entry.State = store.ImportFailed
+	} else if counts[r.entry.ID][NeedsUnit] > 0 {
+		r.entry.State = store.ImportAsking
 	}
 	return r.save(ctx)
 }
 
 func (r *importRun) file(ctx context.Context, file archive.File) error {
-	r.entry.Percent = int(file.Progress * 95) // the rest is deriving
+	r.progress = file.Progress
 	if r.strava.read(file, r.service.limits.FileBytes) {
 		return ctx.Err()
 	}
+	if handled, err := r.appleFile(ctx, file); handled {
+		return err
+	}
 	row := r.strava.take(file.Path)
 	return r.next(ctx, file.Path, func() (content, error) {
+		if format := findHealthFormat(file); format != nil {
+			return r.readHealthFile(ctx, format, file)
+		}
 		found, err := readFile(file, r.service.limits.FileBytes)
 		if row != nil {
 			return withStravaRow(found, err, *row)
@@ -91,32 +122,29 @@ func (r *importRun) file(ctx context.Context, file archive.File) error {
 	})
 }
 
+// nextIsJudged reports whether an earlier try saved the next file.
+func (r *importRun) nextIsJudged() bool {
+	_, found := slices.BinarySearch(r.judged, r.seen+1)
+	return found
+}
+
 // next gives a verdict to the next file, unless an earlier try did.
 func (r *importRun) next(ctx context.Context, path string, read func() (content, error)) error {
-	if r.seen++; r.seen <= r.done {
-		return ctx.Err()
+	judged := r.nextIsJudged()
+	if r.seen++; judged {
+		return errors.Join(r.failure, ctx.Err())
 	}
-	found, cause := read()
-	if *r.sourceErr != nil {
-		return *r.sourceErr
+	found, cause := guarded(read)
+	if r.failure != nil {
+		return r.failure
 	}
-	file := pendingFile{verdict: File{UserID: r.entry.UserID, ImportID: r.entry.ID, Seq: r.seen, Path: fitness.CleanLine(path, 500)}}
+	file := pendingFile{changed: found.saved.changed, verdict: File{
+		UserID: r.entry.UserID, ImportID: r.entry.ID, Seq: r.seen, Path: fitness.CleanLine(path, 500), Remarks: found.remarks,
+	}}
 	if cause == nil {
 		file.packed, cause = store.Pack(file.verdict.Path, found.original, found.recordings)
 	}
-	switch {
-	case cause == nil:
-		file.verdict.Verdict, file.verdict.Message = found.verdict()
-		file.verdict.Recordings, file.verdict.StartsAt = len(found.recordings), &found.recordings[0].Start
-	case fitness.Is(cause, fitness.NoData):
-		file.verdict.Verdict, file.verdict.Message = Skipped, cause.Error()
-	case fitness.Is(cause, fitness.Internal):
-		r.service.log.Error("cannot read a file", "import", r.entry.ID, "file", r.seen, "error", cause)
-		file.verdict.Verdict, file.verdict.Message = Failed, "the server failed while reading it"
-	default:
-		file.verdict.Verdict, file.verdict.Message = Failed, cause.Error()
-	}
-	file.verdict.Message = fitness.CleanLine(file.verdict.Message, 500)
+	r.judge(&file.verdict, found, cause)
 
 	r.batch, r.batchSize = append(r.batch, file), r.batchSize+file.packed.Size()
 	if len(r.batch) >= batchFiles || r.batchSize >= batchBytes || r.service.now().Sub(r.savedAt) >= batchAge {
@@ -125,28 +153,71 @@ func (r *importRun) next(ctx context.Context, path string, read func() (content,
 	return ctx.Err()
 }
 
-// save commits the batch and the import's progress.
-func (r *importRun) save(ctx context.Context) error {
-	r.savedAt = r.service.now()
-	r.entry.TouchedAt = r.savedAt
-	var verdicts []File
-	err := r.held.write(ctx, func(tx *store.Store) error {
-		for _, file := range r.batch {
-			if file.verdict.Recordings > 0 {
-				changed, err := tx.SaveRecordings(ctx, r.entry.UserID, "import:"+r.entry.ID, file.packed)
-				if err != nil {
-					return err
-				}
-				if changed == 0 {
-					file.verdict.Verdict, file.verdict.Message = Unchanged, "it is already in the history"
-				}
-			}
-			verdicts = append(verdicts, file.verdict)
+// guarded keeps one file that trips a parser from stopping the others.
+func guarded(read func() (content, error)) (found content, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a parser panicked: %v", cause)
 		}
-		if err := tx.SaveImportFiles(ctx, verdicts); err != nil {
+	}()
+	return read()
+}
+
+func (r *importRun) judge(file *File, found content, cause error) {
+	switch {
+	case cause == nil:
+		file.Verdict, file.Message = found.verdict()
+		file.Recordings, file.Records = len(found.recordings)+found.saved.workouts, found.saved.records
+		if len(found.recordings) > 0 {
+			file.StartsAt = &found.recordings[0].Start
+		}
+	case errors.Is(cause, liftlog.ErrNoUnit) && r.entry.Via == ViaCommand:
+		file.Verdict, file.Message = Failed, "its weights have no unit; import it again with --weight-unit kg or --weight-unit lb"
+	case errors.Is(cause, liftlog.ErrNoUnit):
+		file.Verdict, file.Message = NeedsUnit, "its weights have no unit; say whether they are kg or lb"
+	case fitness.Is(cause, fitness.NoData):
+		file.Verdict, file.Message = Skipped, cause.Error()
+	case fitness.Is(cause, fitness.Internal):
+		r.service.log.Error("cannot read a file", "import", r.entry.ID, "file", r.seen, "error", cause)
+		file.Verdict, file.Message = Failed, "the server failed while reading it"
+	default:
+		file.Verdict, file.Message = Failed, cause.Error()
+	}
+	if cause != nil && found.saved.changed > 0 {
+		file.Message += "; what came before the fault is saved, and undoing the import removes it"
+	}
+	file.Message = fitness.CleanLine(file.Message, 500)
+}
+
+// write runs a transaction that also saves the import's state and progress.
+func (r *importRun) write(ctx context.Context, work func(tx *store.Store) error) error {
+	r.entry.TouchedAt, r.entry.Percent = r.service.now(), max(r.entry.Percent, int(r.progress()*90)) // the rest is deriving
+	if r.entry.Finished() {
+		r.entry.Percent = 100
+	}
+	return r.held.write(ctx, func(tx *store.Store) error {
+		if err := work(tx); err != nil {
 			return err
 		}
 		return tx.UpdateImport(ctx, r.entry)
+	})
+}
+
+// save commits the batch.
+func (r *importRun) save(ctx context.Context) error {
+	r.savedAt = r.service.now()
+	var verdicts []File
+	err := r.write(ctx, func(tx *store.Store) error {
+		for _, file := range r.batch {
+			if file.verdict.StartsAt != nil {
+				changed, err := tx.SaveRecordings(ctx, r.entry.UserID, r.entry.Origin(), file.packed)
+				if file.changed += changed; err != nil {
+					return err
+				}
+			}
+			verdicts = append(verdicts, settled(file.verdict, file.changed))
+		}
+		return tx.SaveImportFiles(ctx, verdicts)
 	})
 	if err != nil {
 		return fmt.Errorf("save imported files: %w", err)
@@ -158,4 +229,15 @@ func (r *importRun) save(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// settled finishes a verdict once it is known how much of the file was new.
+func settled(file File, changed int) File {
+	if file.Recordings+file.Records > 0 && changed == 0 {
+		file.Verdict, file.Message = Unchanged, "it is already in the history"
+	}
+	if bad := file.Remarks.ProblemCount; bad > 0 && file.Verdict != Failed {
+		file.Message += "; " + english.Plural(bad, "bad record was", "bad records were") + " left out"
+	}
+	return file
 }

@@ -22,17 +22,22 @@ const (
 	ViaPage    = store.ViaPage
 	ViaAPI     = store.ViaAPI
 	ViaCommand = store.ViaCommand
+	ViaPush    = store.ViaPush
 
 	StateQueued  = store.ImportQueued
 	StateRunning = store.ImportRunning
 	StateDone    = store.ImportDone
 	StateFailed  = store.ImportFailed
+	StateAsking  = store.ImportAsking
+	StateUndoing = store.ImportUndoing
+	StateUndone  = store.ImportUndone
 
 	Imported  = store.Imported
 	Recovered = store.Recovered
 	Unchanged = store.Unchanged
 	Skipped   = store.Skipped
 	Failed    = store.Failed
+	NeedsUnit = store.NeedsUnit
 )
 
 // Import is an upload, and its files counted by verdict so far. Once it is

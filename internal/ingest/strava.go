@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -9,6 +10,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/archive"
 	"github.com/musette/musette/internal/format/strava"
+	"github.com/musette/musette/internal/store"
 )
 
 // stravaIndex joins the activities.csv of Strava's bulk export, which is read
@@ -93,17 +95,12 @@ func stravaSummary(row strava.Row) (content, error) {
 // by hand, and reports the rows that could not be read.
 func (r *importRun) stravaLeftovers(ctx context.Context) error {
 	for _, list := range r.strava.lists {
-		causes := []error{list.err}
-		if list.err == nil {
-			causes[0] = fitness.Errorf(fitness.NoData, "it is Strava's list of activities; its names go to their files")
-		}
-		for _, problem := range list.problems {
-			causes = append(causes, fitness.Errorf(fitness.Invalid, "%s", problem))
-		}
-		for _, cause := range causes {
-			if err := r.next(ctx, list.path, func() (content, error) { return content{}, cause }); err != nil {
-				return err
-			}
+		err := r.next(ctx, list.path, func() (content, error) {
+			remarks := store.Remarks{Problems: list.problems[:min(len(list.problems), fitness.MaxProblems)], ProblemCount: len(list.problems)}
+			return content{remarks: remarks}, cmp.Or(list.err, fitness.Errorf(fitness.NoData, "it is Strava's list of activities; its names go to their files"))
+		})
+		if err != nil {
+			return err
 		}
 		for _, row := range list.rows {
 			if row.hasFile {

@@ -31,13 +31,19 @@ type Upload struct {
 	// Size is the declared length, or negative when there is none.
 	Size int64
 	Body io.Reader
+	// WeightUnit is for files whose weights have none. Without it, such a file
+	// waits for NameWeightUnit.
+	WeightUnit WeightUnit
 }
 
 // Receive saves an upload in the database and queues its import, which any
 // replica may run. If it fails, nothing of the upload is kept.
 func (s *Service) Receive(ctx context.Context, user fitness.UserID, upload Upload) (Import, error) {
 	entry := s.newImport(user, path.Base(strings.ReplaceAll(upload.Name, `\`, "/")), upload.Via, store.ImportReceiving)
-	entry.GrantID = upload.GrantID
+	entry.GrantID, entry.WeightUnit = upload.GrantID, string(upload.WeightUnit)
+	if err := checkUnit(upload.WeightUnit); err != nil {
+		return Import{}, err
+	}
 	if upload.Size > s.limits.UploadBytes {
 		return Import{}, s.tooLarge(entry.Name)
 	}
@@ -50,7 +56,7 @@ func (s *Service) Receive(ctx context.Context, user fitness.UserID, upload Uploa
 	err := s.saveChunks(ctx, &entry, upload.Body)
 	if err == nil {
 		entry.State = store.ImportQueued
-		err = s.enqueue(ctx, entry)
+		err = s.enqueue(ctx, s.db, entry)
 	}
 	if err != nil {
 		return Import{}, errors.Join(err, s.discard(context.WithoutCancel(ctx), entry))
@@ -122,9 +128,9 @@ func fill(chunk []byte, body io.Reader) (n int, err error) {
 	return n, err
 }
 
-func (s *Service) enqueue(ctx context.Context, entry store.Import) error {
+func (s *Service) enqueue(ctx context.Context, db *store.Store, entry store.Import) error {
 	entry.TouchedAt = s.now()
-	return s.db.Transaction(ctx, func(tx *store.Store) error {
+	return db.Transaction(ctx, func(tx *store.Store) error {
 		if err := tx.UpdateImport(ctx, entry); err != nil {
 			return err
 		}
@@ -145,9 +151,9 @@ type storedUpload struct {
 	size  int64
 	seq   int64
 	chunk []byte
-	// failure is the first error of the database. Unpackers report it as a
+	// failure takes the first error of the database. Unpackers report it as a
 	// damaged file, which it is not.
-	failure error
+	failure *error
 }
 
 func (u *storedUpload) ReadAt(p []byte, offset int64) (n int, err error) {
@@ -156,14 +162,14 @@ func (u *storedUpload) ReadAt(p []byte, offset int64) (n int, err error) {
 		if at >= u.size || at < 0 {
 			return n, io.EOF
 		}
-		if u.failure == nil && (u.chunk == nil || u.seq != at/chunkSize) {
+		if *u.failure == nil && (u.chunk == nil || u.seq != at/chunkSize) {
 			u.seq = at / chunkSize
-			if u.chunk, u.failure = u.load(u.seq); u.failure == nil && int64(len(u.chunk)) != min(chunkSize, u.size-u.seq*chunkSize) {
-				u.failure = errors.New("a chunk of an upload has the wrong length")
+			if u.chunk, *u.failure = u.load(u.seq); *u.failure == nil && int64(len(u.chunk)) != min(chunkSize, u.size-u.seq*chunkSize) {
+				*u.failure = errors.New("a chunk of an upload has the wrong length")
 			}
 		}
-		if u.failure != nil {
-			return n, u.failure
+		if *u.failure != nil {
+			return n, *u.failure
 		}
 		n += copy(p[n:], u.chunk[at%chunkSize:])
 	}

@@ -54,7 +54,7 @@ func TestAnImportWhoseProcessWasKilledResumes(t *testing.T) {
 	for _, statement := range []string{
 		"DELETE FROM river_job",
 		"UPDATE imports SET state = 'running'",
-		"INSERT INTO import_files SELECT user_id, id, 1, 'season.zip/photo.jpg', 'skipped', 'from the first try', 0, NULL FROM imports",
+		"INSERT INTO import_files SELECT user_id, id, 1, 'season.zip/photo.jpg', 'skipped', 'from the first try', 0, 0, '{}', NULL FROM imports",
 	} {
 		_, err := f.db.Pool().Exec(statement)
 		f.must(err)

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -18,8 +19,16 @@ func Detail(activity fitness.Activity, recordings Recordings) fitness.Detail {
 		}
 		part := detailOf(primary, recordings[primary.RecordingID])
 		for _, other := range activity.Members {
-			if other.Role == fitness.Duplicate && covers(primary.Span, other.Span) {
-				fillDetail(&part, detailOf(other, recordings[other.RecordingID]))
+			if other.Role != fitness.Duplicate || !overlapByHalf(primary.Span, other.Span) {
+				continue
+			}
+			theirs := detailOf(other, recordings[other.RecordingID])
+			if covers(primary.Span, other.Span) {
+				fillDetail(&part, theirs)
+			}
+			// What the athlete typed into a log beats what a watch guessed.
+			if len(theirs.Sets) > 0 && theirs.Sets[0].Start.IsZero() && (len(part.Sets) == 0 || !part.Sets[0].Start.IsZero()) {
+				part.Sets = theirs.Sets
 			}
 		}
 		for _, lap := range part.Laps {
@@ -71,7 +80,7 @@ func detailOf(member fitness.Member, recording fitness.Recording) fitness.Detail
 	span := member.Span
 	detail := fitness.Detail{
 		Lengths: slices.DeleteFunc(slices.Clone(recording.Lengths), func(l fitness.Length) bool { return !span.Contains(l.Start) }),
-		Sets:    slices.DeleteFunc(slices.Clone(recording.Sets), func(s fitness.Set) bool { return !span.Contains(s.Start) }),
+		Sets:    slices.DeleteFunc(slices.Clone(recording.Sets), func(s fitness.Set) bool { return !span.Contains(cmp.Or(s.Start, recording.Start)) }),
 	}
 	for _, pause := range recording.Pauses {
 		if pause.Overlap(span) > 0 {

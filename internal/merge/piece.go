@@ -81,14 +81,14 @@ func piecesOf(versions []fitness.Version, edits []fitness.Edit) []*piece {
 }
 
 // current picks the version of a recording that counts: the newest, unless it
-// is a damaged copy of a better one. Labels that it lacks come from the others.
+// is a damaged or incomplete copy of a better one. Labels that it lacks come from the others.
 func current(versions []fitness.Version) fitness.Version {
 	slices.SortFunc(versions, func(a, b fitness.Version) int { return cmp.Compare(b.ID, a.ID) })
 	best := slices.MinFunc(versions, func(a, b fitness.Version) int {
 		if a.Recovered && b.Recovered {
 			return cmp.Compare(b.Span().Duration(), a.Span().Duration())
 		}
-		return falseFirst(a.Recovered, b.Recovered)
+		return cmp.Or(falseFirst(a.Recovered, b.Recovered), falseFirst(a.Incomplete, b.Incomplete))
 	})
 	if i := slices.IndexFunc(versions, func(v fitness.Version) bool { return v.Relabelled }); i >= 0 {
 		labels := versions[i]

@@ -100,6 +100,17 @@ func sameReading(a, b fitness.Reading) bool {
 	return a.Start == b.Start && a.End == b.End && a.Value == b.Value
 }
 
+// Supersedes reports whether a later part corrects all that an earlier one
+// said, so that nothing is lost without the earlier.
+func Supersedes(later, earlier fitness.Part) bool {
+	if later.Source != earlier.Source || later.Form != earlier.Form || later.Day != earlier.Day || later.AsOf <= earlier.AsOf || later.Form == fitness.FormECG {
+		return false
+	}
+	return len(coverOf(later.Readings).rest(earlier.Readings, true)) == 0 && !slices.ContainsFunc(earlier.Sleeps, func(old fitness.Sleep) bool {
+		return !slices.ContainsFunc(later.Sleeps, func(s fitness.Sleep) bool { return overlaps(s, old) })
+	})
+}
+
 // runs cuts a list wherever the key changes.
 func runs[T any, K comparable](list []T, key func(T) K) [][]T {
 	var all [][]T

@@ -141,7 +141,7 @@ type Tally struct {
 // TallyActivities counts what a filter lets through.
 func (s *Store) TallyActivities(ctx context.Context, user fitness.UserID, f ActivityFilter) (Tally, error) {
 	var tally Tally
-	err := s.filterActivities(ctx, user, f).Select("COUNT(*) AS activities, COUNT(DISTINCT day) AS days").Scan(&tally).Error
+	err := s.filterActivities(ctx, user, f).Select("COUNT(*) AS activities, COUNT(DISTINCT CASE WHEN NOT clock_unset THEN day END) AS days").Scan(&tally).Error
 	return tally, err
 }
 

@@ -29,15 +29,19 @@ func compress(content []byte) []byte { return compressor().EncodeAll(content, ni
 
 func decompress(content []byte) ([]byte, error) { return decompressor().DecodeAll(content, nil) }
 
-// samplesVersion is the first byte of a samples blob. The rest is zstd over:
+// blobVersion is the first byte of a blob of samples or of a part.
+const blobVersion = 1
+
+// versioned makes a blob: the version, then the compressed content.
+func versioned(raw []byte) []byte { return compressor().EncodeAll(raw, []byte{blobVersion}) }
+
+// sampleBytes writes:
 //
 //	row count, channel count     uvarints
 //	times                        varint differences of Unix seconds
 //	per channel: name length, name, decimals, then per row a uvarint: 0 for
 //	no reading, else 1 + the zigzag difference of value × 10^decimals
-const samplesVersion = 1
-
-func encodeSamples(samples fitness.Samples) []byte {
+func sampleBytes(samples fitness.Samples) []byte {
 	raw := make([]byte, 0, 64+2*len(samples.Times)*(len(samples.Series)+1))
 	raw = binary.AppendUvarint(raw, uint64(len(samples.Times)))
 	raw = binary.AppendUvarint(raw, uint64(len(samples.Series)))
@@ -60,10 +64,17 @@ func encodeSamples(samples fitness.Samples) []byte {
 			raw, previous = binary.AppendUvarint(raw, 1+uint64(step<<1^step>>63)), scaled
 		}
 	}
-	return compressor().EncodeAll(raw, []byte{samplesVersion})
+	return raw
 }
 
-var errDamagedSamples = errors.New("a samples blob is damaged")
+var errDamagedBlob = errors.New("a stored blob is damaged")
+
+func unversioned(blob []byte) ([]byte, error) {
+	if len(blob) == 0 || blob[0] != blobVersion {
+		return nil, fmt.Errorf("%w: unknown version", errDamagedBlob)
+	}
+	return decompress(blob[1:])
+}
 
 // blobReader reads varints and remembers whether any was missing.
 type blobReader struct {
@@ -94,12 +105,9 @@ func (r *blobReader) count() int {
 func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 
 func decodeSamples(blob []byte) (fitness.Samples, error) {
-	if len(blob) == 0 || blob[0] != samplesVersion {
-		return fitness.Samples{}, fmt.Errorf("%w: unknown version", errDamagedSamples)
-	}
-	raw, err := decompress(blob[1:])
+	raw, err := unversioned(blob)
 	if err != nil {
-		return fitness.Samples{}, fmt.Errorf("%w: %w", errDamagedSamples, err)
+		return fitness.Samples{}, err
 	}
 	r := blobReader{rest: raw}
 	var samples fitness.Samples
@@ -124,7 +132,7 @@ func decodeSamples(blob []byte) (fitness.Samples, error) {
 		samples.Series = append(samples.Series, series)
 	}
 	if r.damaged {
-		return fitness.Samples{}, errDamagedSamples
+		return fitness.Samples{}, errDamagedBlob
 	}
 	return samples, nil
 }

@@ -34,7 +34,7 @@ func TestSamplesComeBackExactly(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 30 {
 		samples := randomSamples(random)
-		got, err := decodeSamples(encodeSamples(samples))
+		got, err := decodeSamples(versioned(sampleBytes(samples)))
 		if diff := cmp.Diff(samples, got, cmpopts.EquateNaNs()); err != nil || diff != "" {
 			t.Fatal(err, diff)
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
@@ -10,13 +11,18 @@ import (
 // ImportState is how far an import has come.
 type ImportState string
 
-// The states, in order. An import ends as ImportDone or ImportFailed.
+// The states, in order. An import ends as ImportDone or ImportFailed, and can
+// then be undone.
 const (
 	ImportReceiving ImportState = "receiving"
 	ImportQueued    ImportState = "queued"
 	ImportRunning   ImportState = "running"
-	ImportDone      ImportState = "done"
-	ImportFailed    ImportState = "failed"
+	// ImportAsking has read all but the files that need an answer from the user.
+	ImportAsking  ImportState = "asking"
+	ImportDone    ImportState = "done"
+	ImportFailed  ImportState = "failed"
+	ImportUndoing ImportState = "undoing"
+	ImportUndone  ImportState = "undone"
 )
 
 // Via is the way by which an import came in.
@@ -27,6 +33,8 @@ const (
 	ViaPage    Via = "page"
 	ViaAPI     Via = "api"
 	ViaCommand Via = "command"
+	// ViaPush gathers one day's pushes from a phone.
+	ViaPush Via = "push"
 )
 
 // Import is one upload, or one file or folder given to the import command.
@@ -41,13 +49,20 @@ type Import struct {
 	SizeBytes int64
 	Percent   int
 	// Problem says why a failed import stopped.
-	Problem   string
-	CreatedAt time.Time
-	TouchedAt time.Time
+	Problem string
+	// WeightUnit is "kg" or "lb" for files that name none, once the user has said.
+	WeightUnit string
+	CreatedAt  time.Time
+	TouchedAt  time.Time
 }
 
-// Finished reports whether nothing more will happen to the import.
-func (i Import) Finished() bool { return i.State == ImportDone || i.State == ImportFailed }
+// Finished reports whether nothing more will happen unless the user acts.
+func (i Import) Finished() bool { return !slices.Contains(busyStates, i.State) }
+
+var busyStates = []ImportState{ImportReceiving, ImportQueued, ImportRunning, ImportUndoing}
+
+// Origin is what the import's records are linked to.
+func (i Import) Origin() string { return "import:" + i.ID }
 
 // CreateImport saves a new import.
 func (s *Store) CreateImport(ctx context.Context, i Import) error {
@@ -56,7 +71,7 @@ func (s *Store) CreateImport(ctx context.Context, i Import) error {
 
 // UpdateImport saves an import's state, size, progress and problem.
 func (s *Store) UpdateImport(ctx context.Context, i Import) error {
-	return s.write(ctx).Model(&i).Where("user_id = ?", i.UserID).Select("state", "size_bytes", "percent", "problem", "touched_at").Updates(i).Error
+	return s.write(ctx).Model(&i).Where("user_id = ?", i.UserID).Select("state", "size_bytes", "percent", "problem", "weight_unit", "touched_at").Updates(i).Error
 }
 
 // DeleteImport removes an import's own rows, not what it imported.
@@ -78,6 +93,13 @@ func (s *Store) Imports(ctx context.Context, user fitness.UserID, offset, limit 
 	return found, err
 }
 
+// OpenPush returns the import that has gathered a user's pushes since a time.
+func (s *Store) OpenPush(ctx context.Context, user fitness.UserID, since time.Time) (Import, error) {
+	var found Import
+	err := s.read(ctx).Where("user_id = ? AND via = ? AND state = ? AND created_at >= ?", user, ViaPush, ImportDone, since).Order("created_at DESC").Take(&found).Error
+	return found, notFound(err, "Nothing has been pushed yet.")
+}
+
 // Backlog is what a user has sent that is not imported yet.
 type Backlog struct {
 	Imports int
@@ -88,7 +110,7 @@ type Backlog struct {
 func (s *Store) ImportBacklog(ctx context.Context, user fitness.UserID) (Backlog, error) {
 	var backlog Backlog
 	err := s.read(ctx).Raw("SELECT COUNT(*) AS imports, COALESCE(SUM(size_bytes), 0) AS bytes FROM imports WHERE state IN ? AND user_id = ?",
-		[]ImportState{ImportReceiving, ImportQueued, ImportRunning}, user).Scan(&backlog).Error
+		busyStates, user).Scan(&backlog).Error
 	return backlog, err
 }
 
@@ -127,6 +149,6 @@ func (s *Store) DeleteChunks(ctx context.Context, user fitness.UserID, id string
 // FinishedImportsWithChunks lists the imports whose upload a crash left behind.
 func (s *Store) FinishedImportsWithChunks(ctx context.Context) ([]Import, error) {
 	var found []Import
-	err := s.read(ctx).Where("id IN (SELECT import_id FROM import_chunks) AND state IN ?", []ImportState{ImportDone, ImportFailed}).Find(&found).Error
+	err := s.read(ctx).Where("id IN (SELECT import_id FROM import_chunks) AND state IN ?", []ImportState{ImportDone, ImportFailed, ImportUndone}).Find(&found).Error
 	return found, err
 }

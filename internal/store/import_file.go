@@ -17,9 +17,11 @@ const (
 	Recovered Verdict = "recovered"
 	// Unchanged means that the history had all of it already.
 	Unchanged Verdict = "unchanged"
-	// Skipped is a valid file without a workout.
+	// Skipped is a valid file without data for us.
 	Skipped Verdict = "skipped"
 	Failed  Verdict = "failed"
+	// NeedsUnit is a file whose weights have no unit, until the user names it.
+	NeedsUnit Verdict = "needs_unit"
 )
 
 // ImportFile is the verdict on one file of an import.
@@ -34,8 +36,31 @@ type ImportFile struct {
 	// Message is a clause to follow the path. It holds no health value.
 	Message    string
 	Recordings int
+	// Records counts the readings, nights and other health records.
+	Records int
+	Remarks Remarks `gorm:"serializer:json"`
 	// StartsAt is the start of the file's first recording.
 	StartsAt *time.Time
+}
+
+// Remarks say what was left out of a file.
+type Remarks struct {
+	// Problems word the first of ProblemCount bad records.
+	Problems     []string `json:"problems,omitempty"`
+	ProblemCount int      `json:"problem_count,omitempty"`
+	// Unread counts the records of each type that Musette does not read.
+	Unread map[string]int `json:"unread,omitempty"`
+}
+
+// JudgedFiles lists the Seq of each file of an import that has a verdict.
+func (s *Store) JudgedFiles(ctx context.Context, user fitness.UserID, id string) (seqs []int, err error) {
+	err = s.read(ctx).Raw("SELECT seq FROM import_files WHERE user_id = ? AND import_id = ? ORDER BY seq", user, id).Scan(&seqs).Error
+	return seqs, err
+}
+
+// DeleteImportFiles removes an import's verdicts of the given kinds.
+func (s *Store) DeleteImportFiles(ctx context.Context, user fitness.UserID, id string, verdicts ...Verdict) error {
+	return s.write(ctx).Exec("DELETE FROM import_files WHERE user_id = ? AND import_id = ? AND verdict IN ?", user, id, verdicts).Error
 }
 
 // SaveImportFiles stores verdicts.
@@ -50,7 +75,7 @@ func (s *Store) SaveImportFiles(ctx context.Context, files []ImportFile) error {
 func (s *Store) ImportFiles(ctx context.Context, user fitness.UserID, id string, offset, limit int) ([]ImportFile, error) {
 	var files []ImportFile
 	err := s.read(ctx).Where("user_id = ? AND import_id = ?", user, id).
-		Order("CASE verdict WHEN 'failed' THEN 0 WHEN 'recovered' THEN 1 WHEN 'skipped' THEN 3 ELSE 2 END, seq").
+		Order("CASE verdict WHEN 'needs_unit' THEN 0 WHEN 'failed' THEN 0 WHEN 'recovered' THEN 1 WHEN 'skipped' THEN 3 ELSE 2 END, seq").
 		Offset(offset).Limit(limit).Find(&files).Error
 	return files, err
 }
@@ -60,7 +85,7 @@ type Verdicts map[Verdict]int
 
 // Files is the number of files that have a verdict.
 func (v Verdicts) Files() int {
-	return v[Imported] + v[Recovered] + v[Unchanged] + v[Skipped] + v[Failed]
+	return v[Imported] + v[Recovered] + v[Unchanged] + v[Skipped] + v[Failed] + v[NeedsUnit]
 }
 
 // CountVerdicts counts the verdicts of each of the given imports.

@@ -13,6 +13,9 @@ import (
 // Packed is a file and its recordings in stored form. Packing is the slow part
 // of saving, and is done before the transaction.
 type Packed struct {
+	// Synced says that no person sent it, so it brings back nothing deleted.
+	Synced bool
+
 	name, sha256 string
 	original     []byte
 	recordings   []packedRecording
@@ -56,9 +59,10 @@ func Pack(name string, original []byte, recordings []fitness.Recording) (Packed,
 		if err != nil {
 			return Packed{}, err
 		}
+		samples := sampleBytes(recording.Samples)
 		packed.recordings = append(packed.recordings, packedRecording{
-			key: recording.Key(), digest: hexSHA256([]byte(packed.sha256), summary)[:32], summary: string(summary),
-			detail: compress(detail), samples: encodeSamples(recording.Samples),
+			key: recording.Key(), digest: hexSHA256([]byte(packed.sha256), summary, detail, samples)[:32], summary: string(summary),
+			detail: compress(detail), samples: versioned(samples),
 		})
 	}
 	return packed, nil
@@ -73,7 +77,7 @@ func (s *Store) SaveRecordings(ctx context.Context, user fitness.UserID, origin 
 			return err
 		}
 		for _, recording := range file.recordings {
-			saved, err := tx.saveRecording(ctx, user, origin, file.sha256, recording)
+			saved, err := tx.saveRecording(ctx, user, origin, file, recording)
 			if err != nil {
 				return err
 			}
@@ -96,9 +100,16 @@ func (s *Store) SaveRecordings(ctx context.Context, user fitness.UserID, origin 
 	return changed, err
 }
 
-func (s *Store) saveRecording(ctx context.Context, user fitness.UserID, origin, original string, r packedRecording) (changed bool, err error) {
+func (s *Store) saveRecording(ctx context.Context, user fitness.UserID, origin string, file Packed, r packedRecording) (changed bool, err error) {
 	db := s.write(ctx)
-	revived := db.Exec("DELETE FROM edits WHERE user_id = ? AND natural_key = ? AND kind = ?", user, r.key, fitness.EditDelete)
+	const deletions = "FROM edits WHERE user_id = ? AND natural_key = ? AND kind = ?"
+	var deleted int64
+	if file.Synced {
+		if err := db.Raw("SELECT COUNT(*) "+deletions, user, r.key, fitness.EditDelete).Scan(&deleted).Error; err != nil || deleted > 0 {
+			return false, err
+		}
+	}
+	revived := db.Exec("DELETE "+deletions, user, r.key, fitness.EditDelete)
 	if revived.Error != nil {
 		return false, revived.Error
 	}
@@ -109,7 +120,7 @@ func (s *Store) saveRecording(ctx context.Context, user fitness.UserID, origin, 
 	isNew := id == 0
 	if isNew {
 		err := db.Raw(`INSERT INTO recordings (user_id, natural_key, digest, original_sha256, summary)
-			VALUES (?, ?, ?, ?, ?) RETURNING id`, user, r.key, r.digest, original, r.summary).Scan(&id).Error
+			VALUES (?, ?, ?, ?, ?) RETURNING id`, user, r.key, r.digest, file.sha256, r.summary).Scan(&id).Error
 		if err == nil {
 			err = db.Exec("INSERT INTO recording_bodies (recording_id, user_id, detail, samples) VALUES (?, ?, ?, ?)", id, user, r.detail, r.samples).Error
 		}
@@ -190,9 +201,7 @@ func (s *Store) EraseRecording(ctx context.Context, user fitness.UserID, key str
 		if err := db.Raw("DELETE FROM recordings WHERE user_id = ? AND natural_key = ? RETURNING original_sha256", user, key).Scan(&originals).Error; err != nil {
 			return err
 		}
-		err := db.Exec(`DELETE FROM originals WHERE user_id = ? AND sha256 IN ? AND NOT EXISTS
-			(SELECT 1 FROM recordings r WHERE r.user_id = originals.user_id AND r.original_sha256 = originals.sha256)`, user, originals).Error
-		if err != nil {
+		if err := tx.dropUnusedOriginals(ctx, user, originals); err != nil {
 			return err
 		}
 		if err := db.Exec("DELETE FROM edits WHERE user_id = ? AND natural_key = ?", user, key).Error; err != nil {
@@ -200,4 +209,9 @@ func (s *Store) EraseRecording(ctx context.Context, user fitness.UserID, key str
 		}
 		return tx.markChanged(ctx, user)
 	})
+}
+
+func (s *Store) dropUnusedOriginals(ctx context.Context, user fitness.UserID, hashes []string) error {
+	return s.write(ctx).Exec(`DELETE FROM originals WHERE user_id = ? AND sha256 IN ? AND sha256 NOT IN
+		(SELECT original_sha256 FROM recordings WHERE user_id = ?)`, user, hashes, user).Error
 }

@@ -9,6 +9,7 @@ CREATE TABLE imports (
     size_bytes  BIGINT NOT NULL,
     percent     INTEGER NOT NULL,
     problem     TEXT NOT NULL,
+    weight_unit TEXT NOT NULL,
     created_at  TIMESTAMPTZ NOT NULL,
     touched_at  TIMESTAMPTZ NOT NULL
 );
@@ -32,6 +33,8 @@ CREATE TABLE import_files (
     verdict    TEXT NOT NULL,
     message    TEXT NOT NULL,
     recordings INTEGER NOT NULL,
+    records    BIGINT NOT NULL,
+    remarks    TEXT NOT NULL,
     starts_at  TIMESTAMPTZ,
     PRIMARY KEY (import_id, seq)
 );

@@ -34,8 +34,8 @@ type File struct {
 	Path string
 	// Inside is false for the very file that was given, gzipped or not.
 	Inside bool
-	// Progress is the share of the whole that came before this file, 0 to 1.
-	Progress float64
+	// Progress is the share of the whole that has been read so far, 0 to 1.
+	Progress func() float64
 	// Err is a fitness.Error that says why the file cannot be opened. The
 	// fields below are then empty.
 	Err  error
@@ -45,8 +45,8 @@ type File struct {
 	Body io.Reader
 }
 
-// Visit takes each file, always in the same order, with CSV files first
-// because they may describe the others. An error ends the walk.
+// Visit takes each file, always in the same order, with CSV and XML files
+// first because they may describe the others. An error ends the walk.
 type Visit func(File) error
 
 // place is where a file is: its path, and its share of the progress.
@@ -55,11 +55,21 @@ type place struct {
 	inside   bool
 	depth    int
 	from, to float64
+	// read is the share of the file itself that has been read; nil at first.
+	read func() float64
 }
 
-func (p place) child(name string, i, of int) place {
-	step := (p.to - p.from) / float64(of)
-	return place{path: p.path + "/" + name, inside: true, depth: p.depth, from: p.from + step*float64(i), to: p.from + step*float64(i+1)}
+func (p place) progress() float64 {
+	if p.read == nil {
+		return p.from
+	}
+	return p.from + (p.to-p.from)*min(p.read(), 1)
+}
+
+// child is an entry that takes up the shares from one to another of its archive.
+func (p place) child(name string, from, to float64) place {
+	size := p.to - p.from
+	return place{path: p.path + "/" + name, inside: true, depth: p.depth, from: p.from + size*from, to: p.from + size*to}
 }
 
 type walker struct {
@@ -82,9 +92,9 @@ func isClutter(name string) bool {
 	return strings.HasPrefix(base, "._") || base == ".DS_Store" || base == "Thumbs.db" || base == "desktop.ini"
 }
 
-func csvFirst(a, b string) int {
+func listsFirst(a, b string) int {
 	rank := func(name string) int {
-		if strings.EqualFold(path.Ext(name), ".csv") {
+		if extension := strings.ToLower(path.Ext(name)); extension == ".csv" || extension == ".xml" {
 			return 0
 		}
 		return 1
@@ -93,12 +103,19 @@ func csvFirst(a, b string) int {
 }
 
 func (w *walker) refuse(at place, cause error) error {
-	return w.visit(File{Path: at.path, Inside: at.inside, Progress: at.from, Err: cause})
+	return w.visit(File{Path: at.path, Inside: at.inside, Progress: at.progress, Err: cause})
 }
 
 // open looks at the first bytes and unpacks or visits. A section reader lets
 // a ZIP be read in place.
 func (w *walker) open(at place, content io.Reader) error {
+	section, inPlace := content.(*io.SectionReader)
+	if inPlace {
+		at.read = func() float64 {
+			offset, _ := section.Seek(0, io.SeekCurrent) // asking where it is cannot fail
+			return float64(offset) / float64(section.Size()+1)
+		}
+	}
 	body := bufio.NewReaderSize(explained{content}, HeadSize)
 	head, err := body.Peek(HeadSize)
 	if err != nil && !errors.Is(err, io.EOF) {
@@ -107,7 +124,7 @@ func (w *walker) open(at place, content io.Reader) error {
 	isZIP := bytes.HasPrefix(head, []byte("PK\x03\x04")) || bytes.HasPrefix(head, []byte("PK\x05\x06"))
 	isGzip := bytes.HasPrefix(head, []byte{0x1f, 0x8b, 8})
 	if !isZIP && !isGzip {
-		if err := w.visit(File{Path: at.path, Inside: at.inside, Progress: at.from, Head: bytes.Clone(head), Body: body}); err != nil {
+		if err := w.visit(File{Path: at.path, Inside: at.inside, Progress: at.progress, Head: bytes.Clone(head), Body: body}); err != nil {
 			return err
 		}
 		return w.checkUnpacked()
@@ -118,7 +135,7 @@ func (w *walker) open(at place, content io.Reader) error {
 	if isGzip {
 		return w.gunzip(at, body)
 	}
-	if section, ok := content.(*io.SectionReader); ok {
+	if inPlace {
 		return w.unzip(at, section, section.Size())
 	}
 	return w.spoolAndUnzip(at, body)

@@ -18,7 +18,7 @@ func WalkPaths(paths []string, limits Limits, visit Visit) error {
 	for _, path := range paths {
 		places = append(places, expand(filepath.Clean(path))...)
 	}
-	slices.SortStableFunc(places, func(a, b place) int { return csvFirst(a.path, b.path) })
+	slices.SortStableFunc(places, func(a, b place) int { return listsFirst(a.path, b.path) })
 	for i, at := range places {
 		at.from, at.to = float64(i)/float64(len(places)), float64(i+1)/float64(len(places))
 		w := walker{limits: limits, visit: visit}

@@ -63,11 +63,18 @@ func (w *walker) unzip(at place, content io.ReaderAt, size int64) error {
 	if len(entries) == 0 {
 		return w.refuse(at, fitness.Errorf(fitness.NoData, "the ZIP archive is empty"))
 	}
-	slices.SortStableFunc(entries, func(a, b *zip.File) int { return csvFirst(a.Name, b.Name) })
-	for i, entry := range entries {
-		if err := w.openEntry(at.child(entry.Name, i, len(entries)), entry); err != nil {
+	slices.SortStableFunc(entries, func(a, b *zip.File) int { return listsFirst(a.Name, b.Name) })
+	// An entry takes about as long as its size, and an empty one as a small file.
+	weight := func(entry *zip.File) float64 { return float64(entry.UncompressedSize64) + 10_000 }
+	var before, all float64
+	for _, entry := range entries {
+		all += weight(entry)
+	}
+	for _, entry := range entries {
+		if err := w.openEntry(at.child(entry.Name, before/all, (before+weight(entry))/all), entry); err != nil {
 			return err
 		}
+		before += weight(entry)
 	}
 	return nil
 }
@@ -85,7 +92,10 @@ func (w *walker) openEntry(at place, entry *zip.File) error {
 		return w.refuse(at, explain(err))
 	}
 	defer content.Close()
-	return w.open(at, content)
+	limit := int64(entry.UncompressedSize64) + 1
+	counted := &io.LimitedReader{R: content, N: limit}
+	at.read = func() float64 { return float64(limit-counted.N) / float64(limit) }
+	return w.open(at, counted)
 }
 
 // directoryGuard stops the reading of a ZIP's directory once it is too long.

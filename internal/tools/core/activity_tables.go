@@ -77,6 +77,9 @@ func continueTable(w history.Workout, cursor string) (activityResult, error) {
 }
 
 func startS(w history.Workout, start time.Time) tools.Cell {
+	if start.IsZero() {
+		return nil
+	}
 	return tools.Number(new(start.Sub(w.Start).Seconds()), 0)
 }
 
@@ -133,7 +136,11 @@ func setTable(w history.Workout) tools.Table {
 		{Name: "exercise", Cell: func(r row) tools.Cell { return tools.Text(r.item.Exercise) }},
 		{Name: "reps", Cell: func(r row) tools.Cell { return tools.Maybe(r.item.Reps) }},
 		figure("weight_kg", 2, func(r row) *float64 { return r.item.WeightKg }),
+		{Name: "kind", Cell: func(r row) tools.Cell { return tools.Text(r.item.Kind) }},
+		figure("rpe", 1, func(r row) *float64 { return r.item.RPE }),
+		figure("distance_m", 0, func(r row) *float64 { return r.item.DistanceM }),
 		figure("duration_s", 0, func(r row) *float64 { return r.item.DurationS }),
+		{Name: "notes", Cell: func(r row) tools.Cell { return tools.Text(r.item.Notes) }},
 		figure("rest_after_s", 0, func(r row) *float64 { return r.restS }),
 	}...)
 }

@@ -16,7 +16,7 @@ type toolset struct {
 // Tools returns the declarations.
 func Tools(histories *history.Service, accounts *account.Service) []tools.Tool {
 	t := toolset{history: histories, accounts: accounts}
-	return []tools.Tool{t.getDataCoverage(), t.listActivities(), t.getActivity(), t.getActivitySamples()}
+	return []tools.Tool{t.getDataCoverage(), t.listActivities(), t.getActivity(), t.getActivitySamples(), t.getSleep(), t.getWellness(), t.getIntraday()}
 }
 
 func viewer(call tools.Call) history.Viewer {

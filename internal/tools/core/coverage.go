@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/musette/musette/internal/account"
@@ -19,6 +20,7 @@ type coverageResult struct {
 	Today    fitness.Date `json:"today"`
 	Timezone string       `json:"timezone"`
 	Coverage tools.Table  `json:"coverage"`
+	Metrics  []string     `json:"metrics"`
 	// SourcesLeftOut counts the least recently used sources that did not fit.
 	SourcesLeftOut int           `json:"sources_left_out,omitempty"`
 	ImportsWaiting int           `json:"imports_waiting,omitempty"`
@@ -53,7 +55,8 @@ func (t toolset) getDataCoverage() tools.Tool {
 	return tools.Declare(tools.Spec{
 		Name: "get_data_coverage", Title: "Data coverage", Toolset: account.Core,
 		Description: fmt.Sprintf("Start here: today's date and zone, which data the athlete has per kind and source, how fresh it is, "+
-			"its gaps (%d days or more without an activity), the quota left, and links for adding what is missing.", history.ActivityGapDays),
+			"its gaps (%d days or more without activities or weigh-ins, %d without other data), the metric names, the quota left, and links for adding what is missing.",
+			history.ActivityGapDays, history.GapDays(fitness.KindSleep)),
 	}, func(ctx context.Context, call tools.Call, _ struct{}) (coverageResult, error) {
 		coverage, err := t.history.Coverage(ctx, viewer(call))
 		if err != nil {
@@ -65,7 +68,7 @@ func (t toolset) getDataCoverage() tools.Tool {
 		}
 		access := call.Grant.Access
 		result := coverageResult{
-			Today: coverage.Today, Timezone: call.User.Timezone, ImportsWaiting: coverage.ImportsWaiting, Quota: quotaOf(quota),
+			Today: coverage.Today, Timezone: call.User.Timezone, ImportsWaiting: coverage.ImportsWaiting, Quota: quotaOf(quota), Metrics: metricNames(coverage.Metrics),
 			Access: accessResult{access.Toolsets, access.Write, access.Location, access.Raw},
 			Links:  coverageLinks{call.SiteURL + "/imports", call.SiteURL + "/coverage", call.SiteURL + "/keys"},
 		}
@@ -73,12 +76,22 @@ func (t toolset) getDataCoverage() tools.Tool {
 		case coverage.ImportsWaiting > 0:
 			result.Note = "Files are still being imported, so the history is incomplete. Ask again shortly."
 		case len(coverage.Tracks) == 0:
-			result.Note = "There is no dated data yet. Ask the athlete to upload activity files at " + result.Links.ImportFiles + "."
+			result.Note = "There is no dated data yet. Ask the athlete to upload activity files or an export at " + result.Links.ImportFiles + "."
 		}
 		return tools.Fit(tools.DefaultBytes, 0, len(coverage.Tracks), func(n int) coverageResult {
-			result.Coverage, result.SourcesLeftOut = coverageTable(coverage.Tracks[:n], coverage.Today), len(coverage.Tracks)-n
+			tracks := mostRecent(coverage.Tracks, n)
+			result.Coverage, result.SourcesLeftOut = coverageTable(tracks, coverage.Today), len(coverage.Tracks)-len(tracks)
 			return result
 		}), nil
+	})
+}
+
+// mostRecent keeps each kind's merged track and the n sources used last, in order.
+func mostRecent(tracks []history.Track, n int) []history.Track {
+	sources := slices.DeleteFunc(slices.Clone(tracks), func(t history.Track) bool { return t.Source == "" })
+	slices.SortStableFunc(sources, func(a, b history.Track) int { return int(b.Last() - a.Last()) })
+	return slices.DeleteFunc(slices.Clone(tracks), func(t history.Track) bool {
+		return slices.IndexFunc(sources, func(s history.Track) bool { return s.Kind == t.Kind && s.Source == t.Source }) >= n
 	})
 }
 

@@ -1,0 +1,163 @@
+package ingest
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/merge"
+	"github.com/musette/musette/internal/store"
+)
+
+// deriveBatch activities take SQLite's writer for about 20 ms.
+const deriveBatch = 40
+
+// deriveActivities regroups the summaries of all recordings, which is cheap,
+// and rewrites only the activities that come out differently.
+func (s *Service) deriveActivities(ctx context.Context, user fitness.UserID, held *lease, view merge.View) error {
+	changes, orphans, err := s.plan(ctx, user, view)
+	if err != nil {
+		return err
+	}
+	for batch := range slices.Chunk(changes, deriveBatch) {
+		if err := s.rewrite(ctx, user, held, batch); err != nil {
+			return err
+		}
+	}
+	for batch := range slices.Chunk(orphans, deriveBatch) {
+		err := held.write(ctx, func(tx *store.Store) (err error) {
+			for i := 0; i < len(batch) && err == nil; i++ {
+				err = tx.DeleteActivity(ctx, user, batch[i])
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// change is an activity to write, and the ids of those that it takes over.
+type change struct {
+	activity    fitness.Activity
+	fingerprint string
+	absorbed    []string
+}
+
+// plan returns the activities to write, and the ids of those left without recordings.
+func (s *Service) plan(ctx context.Context, user fitness.UserID, view merge.View) (changes []change, orphans []string, err error) {
+	var (
+		versions []fitness.Version
+		edits    []fitness.Edit
+		stored   []store.Derived
+	)
+	err = s.db.Snapshot(ctx, func(tx *store.Store) (err error) {
+		if versions, err = tx.Versions(ctx, user); err != nil {
+			return err
+		}
+		if edits, err = tx.Edits(ctx, user); err != nil {
+			return err
+		}
+		stored, err = tx.DerivedActivities(ctx, user)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+
+	activities := view.Group(versions, edits)
+	predecessors, orphans := findPredecessors(activities, stored)
+	for i, activity := range activities {
+		next := change{activity: activity}
+		if next.fingerprint, err = fingerprint(activity); err != nil {
+			return nil, nil, err
+		}
+		earlier := predecessors[i]
+		if len(earlier) == 1 && earlier[0].Fingerprint == next.fingerprint {
+			continue
+		}
+		next.activity.ID = newID()
+		for age, predecessor := range earlier {
+			if age == 0 {
+				next.activity.ID = predecessor.ID
+			} else {
+				next.absorbed = append(next.absorbed, predecessor.ID)
+			}
+		}
+		changes = append(changes, next)
+	}
+	return changes, orphans, nil
+}
+
+// newID returns 60 random bits: short in a result, and telling nothing.
+func newID() string { return strings.ToLower(rand.Text()[:12]) }
+
+func fingerprint(activity fitness.Activity) (string, error) {
+	content, err := json.Marshal(activity)
+	sum := sha256.Sum256(append(content, rulesVersion))
+	return hex.EncodeToString(sum[:12]), err
+}
+
+// findPredecessors gives each stored activity to the new one that has its most
+// trusted recording. Each list keeps the stored order, the oldest first.
+func findPredecessors(activities []fitness.Activity, stored []store.Derived) (predecessors [][]store.Derived, orphans []string) {
+	type home struct {
+		activity int
+		member   fitness.Member
+	}
+	homes := map[string][]home{}
+	for i, activity := range activities {
+		for _, member := range activity.Members {
+			homes[member.Key] = append(homes[member.Key], home{i, member})
+		}
+	}
+	successor := func(old store.Derived) (int, bool) {
+		for _, lent := range []bool{false, true} {
+			for _, was := range old.Members {
+				for _, is := range homes[was.Key] {
+					// A piece whose cut was undone lives on in the piece before it.
+					same := is.member.Ref == was.Ref || was.Piece != 0 && is.member.Span.Contains(was.Span.Start)
+					if same && was.Role != fitness.Lender && (is.member.Role == fitness.Lender) == lent {
+						return is.activity, true
+					}
+				}
+			}
+		}
+		return 0, false
+	}
+	predecessors = make([][]store.Derived, len(activities))
+	for _, old := range stored {
+		if i, found := successor(old); found {
+			predecessors[i] = append(predecessors[i], old)
+		} else {
+			orphans = append(orphans, old.ID)
+		}
+	}
+	return predecessors, orphans
+}
+
+func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease, batch []change) error {
+	for i := range batch {
+		if activity := &batch[i].activity; merge.NeedsSamples(*activity) {
+			recordings, err := s.db.Recordings(ctx, user, activity.RecordingIDs())
+			if err != nil {
+				return err
+			}
+			activity.Totals = merge.Totals(*activity, recordings)
+		}
+	}
+	return held.write(ctx, func(tx *store.Store) error {
+		for _, next := range batch {
+			if err := tx.SaveActivity(ctx, user, next.activity, next.fingerprint, next.absorbed); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
