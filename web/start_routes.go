@@ -1,6 +1,15 @@
 package web
 
-// StartConfig is the part of Config for guided set-up and the doctor.
-type StartConfig struct{}
+import "github.com/musette/musette/internal/doctor"
 
-func (s *Server) startRoutes(gates) {}
+// StartConfig is the part of Config for guided set-up and the doctor.
+type StartConfig struct {
+	// Installation is what the admin's doctor page examines.
+	Installation doctor.Installation
+}
+
+func (s *Server) startRoutes(to gates) {
+	to.visitor.GET("/start", s.startPage)
+	to.open.GET("/agents.md", s.agentsGuide)
+	to.admin.GET("/admin/doctor", s.doctorPage)
+}

@@ -1,5 +1,89 @@
 package main
 
-import "github.com/musette/musette/web"
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
-func (a *app) wireStart(*web.Config) error { return nil }
+	"github.com/caarlos0/env/v11"
+
+	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/doctor"
+	"github.com/musette/musette/web"
+)
+
+type doctorCommand struct {
+	URL string `arg:"" optional:"" help:"A server to check from outside, with the key in MUSETTE_MCP_KEY if that is set."`
+}
+
+func (c doctorCommand) Run(ctx context.Context, con console) error {
+	report, err := c.examine(ctx)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return err
+	}
+	if _, err := fmt.Fprint(con.out, report); err != nil {
+		return err
+	}
+	if failed := report.Count(doctor.Failure); failed > 0 {
+		return fmt.Errorf("%d of %d checks failed", failed, len(report))
+	}
+	return nil
+}
+
+func (c doctorCommand) examine(ctx context.Context) (doctor.Report, error) {
+	if c.URL == "" {
+		return readInstallation().Examine(ctx), nil
+	}
+	address, err := doctor.ParseURL(c.URL)
+	if err != nil {
+		return nil, err
+	}
+	return doctor.Deployment{URL: address, Key: os.Getenv("MUSETTE_MCP_KEY"), Version: version(), Transport: http.DefaultTransport}.Examine(ctx), nil
+}
+
+// readInstallation reads every setting as serve does, but collects the
+// refusals rather than stop at the first.
+func readInstallation() doctor.Installation {
+	s, readErr := readSettings()
+	publicURL, urlErr := s.publicURL()
+	proxies, proxyErr := s.trustedProxies()
+	_, logErr := s.logger(io.Discard)
+	refusals := []error{readErr, urlErr, proxyErr, logErr, oauthRefusal(), signInRefusal(publicURL)}
+	return doctor.Installation{
+		BadSettings: slices.DeleteFunc(refusals, func(err error) bool { return err == nil }),
+		PublicURL:   publicURL, TrustsProxy: len(proxies) > 0,
+		DatabaseURL: s.DatabaseURL, DataDir: s.DataDir,
+		Secret: doctor.SecretKey{Value: s.SecretKey, File: filepath.Join(s.DataDir, secretKeyFile), Old: s.OldSecretKeys, CheckSetting: keyCheckSetting},
+	}
+}
+
+func oauthRefusal() error {
+	settings, err := env.ParseAs[oauthSettings]()
+	if err == nil {
+		_, err = settings.config()
+	}
+	return err
+}
+
+// signInRefusal wires sign-in to an app without a database, which wiring never uses.
+func signInRefusal(publicURL *url.URL) error {
+	options, err := accountOptions()
+	if err != nil {
+		return err
+	}
+	bare := &app{publicURL: cmp.Or(publicURL, &url.URL{}), log: slog.New(slog.DiscardHandler), accounts: account.New(nil, time.Now, options...)}
+	return bare.wireSocial(&web.Config{})
+}
+
+func (a *app) wireStart(config *web.Config) error {
+	config.Installation = readInstallation()
+	return nil
+}

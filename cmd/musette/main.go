@@ -26,6 +26,7 @@ type commands struct {
 	} `cmd:"" help:"Manage keys."`
 	Import  importCommand  `cmd:"" help:"Import files or folders for a user."`
 	Stdio   stdioCommand   `cmd:"" help:"Speak MCP on standard input and output, for the key in MUSETTE_MCP_KEY."`
+	Doctor  doctorCommand  `cmd:"" help:"Check this installation, or with a URL a running server. Changes nothing."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 }
 
