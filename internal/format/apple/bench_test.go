@@ -27,7 +27,8 @@ func generated(t testing.TB, days int) (*zip.Reader, appletest.Truth) {
 }
 
 // BenchmarkRead reports the time to unzip and read the XML as a multiple of
-// the time to only unzip it. The two take turns, so that load hits both alike.
+// the time to only unzip it, on one goroutine and with ReadAhead. They take
+// turns, so that other load hits all alike.
 func BenchmarkRead(b *testing.B) {
 	archive, truth := generated(b, 60)
 	timed := func(use func(io.Reader) error) time.Duration {
@@ -41,17 +42,24 @@ func BenchmarkRead(b *testing.B) {
 		}
 		return time.Since(start)
 	}
-	var unzipping, reading time.Duration
+	read := func(r io.Reader) error {
+		_, err := apple.Read(r, fitness.NewCollector(time.Time{}, func([]fitness.Part) error { return nil }))
+		return err
+	}
+	var unzipping, reading, ahead time.Duration
 	for b.Loop() {
 		unzipping += timed(func(r io.Reader) error {
 			_, err := io.Copy(io.Discard, r)
 			return err
 		})
-		reading += timed(func(r io.Reader) error {
-			_, err := apple.Read(r, fitness.NewCollector(time.Time{}, func([]fitness.Part) error { return nil }))
-			return err
+		reading += timed(read)
+		ahead += timed(func(r io.Reader) error {
+			early := apple.ReadAhead(r, nil)
+			defer early.Close()
+			return read(early)
 		})
 	}
 	b.ReportMetric(reading.Seconds()/unzipping.Seconds(), "x-unzip")
+	b.ReportMetric(ahead.Seconds()/unzipping.Seconds(), "x-unzip-ahead")
 	b.ReportMetric(float64(truth.XMLBytes)*float64(b.N)/1e6/reading.Seconds(), "MB/s")
 }

@@ -24,8 +24,8 @@ const (
 
 var (
 	ecgRate   = regexp.MustCompile(`^(\d{2,4}(?:[.,;]\d+)?) ?(?i:hz|her[tz]|герц|гц|赫|ヘルツ|헤르츠|هرتز|הרץ|เฮิรตซ์)`)
-	ecgWatch  = regexp.MustCompile(`^Watch(\d{1,3})[,;\t](\d{1,3})$`)
-	ecgSample = regexp.MustCompile(`^[+-]?(?:\d+(?:[.,;\t|]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?$`)
+	ecgWatch  = regexp.MustCompile(`^Watch(\d{1,3})[,; ] ?(\d{1,3})$`)
+	ecgSample = regexp.MustCompile(`^[+-]?(?:\d+(?:[.,;\t|] ?\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?$`)
 )
 
 // ecgHeader is what the lines above the samples say. Their keys are
@@ -71,7 +71,7 @@ func (h *ecgHeader) read(line string) {
 		h.Classification = value
 	case among("symptoms", "symptome"):
 		h.Symptoms = value
-	case among("device", "lead"):
+	case among("device", "lead"), ecgSample.MatchString(value):
 	case h.afterDate == 1:
 		h.Classification = cmp.Or(h.Classification, value)
 	case h.afterDate == 2:
@@ -122,8 +122,11 @@ func ReadECG(data []byte, into *fitness.Collector) error {
 		}
 		// A spreadsheet takes a decimal comma for the end of a cell.
 		microvolts := conversion.Of(xmltext.Number(strings.Map(func(r rune) rune {
-			if r == ';' || r == '\t' || r == '|' {
+			switch r {
+			case ';', '\t', '|':
 				return '.'
+			case ' ':
+				return -1
 			}
 			return r
 		}, line)))

@@ -82,17 +82,8 @@ func (s *scanner) fill() bool {
 	}
 	s.countLines(s.pos)
 	kept := copy(s.buf, s.buf[s.pos:])
-	s.buf, s.pos, s.counted = s.buf[:kept], 0, 0
-	for idle := 0; len(s.buf) < window && s.err == nil; {
-		var n int
-		n, s.err = s.from.Read(s.buf[len(s.buf):window])
-		s.buf = s.buf[:len(s.buf)+n]
-		if idle++; n > 0 {
-			idle = 0
-		} else if idle == 100 && s.err == nil {
-			s.err = io.ErrNoProgress
-		}
-	}
+	s.pos, s.counted = 0, 0
+	s.buf, s.err = readOn(s.from, s.buf[:kept])
 	return len(s.buf) > kept
 }
 

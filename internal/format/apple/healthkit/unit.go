@@ -4,6 +4,8 @@ import (
 	"math"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Unit is a unit that Musette stores a quantity in.
@@ -111,7 +113,7 @@ func (u Unit) Convert(value float64, spelling string) float64 {
 
 // fold leaves a unit's letters, in lower case: "mL/min·kg" is "mlminkg".
 func fold(spelling string) string {
-	spelling = strings.TrimSpace(spelling)
+	spelling = strings.TrimSpace(norm.NFKC.String(spelling))
 	if spelling == "Cal" {
 		return "kcal" // and "cal" is a thousandth of it
 	}
@@ -122,7 +124,7 @@ func fold(spelling string) string {
 	var name strings.Builder
 	for i, r := range spelling {
 		switch {
-		case r == 'µ', r == 'μ':
+		case r == 'μ':
 			name.WriteByte('u')
 		case unicode.IsLetter(r), unicode.IsDigit(r), r == '%':
 			name.WriteRune(unicode.ToLower(r))
