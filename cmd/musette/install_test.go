@@ -33,7 +33,7 @@ func TestMain(m *testing.M) {
 
 // install is an installation on fresh data and a free loopback port.
 type install struct {
-	*testing.T
+	testing.TB
 	place storetest.Place
 	url   string
 	env   []string
@@ -41,7 +41,11 @@ type install struct {
 
 func newInstall(t *testing.T) install {
 	t.Parallel()
-	i := install{T: t, place: storetest.NewPlace(t)}
+	return freshInstall(t)
+}
+
+func freshInstall(t testing.TB) install {
+	i := install{TB: t, place: storetest.NewPlace(t)}
 	i.env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MUSETTE_") })
 	// The race detector would otherwise wait a second at each exit.
 	i = i.with(asProgram+"=1", "GORACE=atexit_sleep_ms=0", "MUSETTE_DATA_DIR="+i.place.DataDir, "DATABASE_URL="+i.place.DatabaseURL)
@@ -162,7 +166,7 @@ const athlete = "athlete@example.com"
 // agent makes a key for the athlete.
 func (i install) agent(flags ...string) toolstest.Agent {
 	key := i.run(append([]string{"key", "create", athlete}, flags...)...)
-	return toolstest.Agent{T: i.T, URL: i.url + "/mcp", Key: strings.TrimSuffix(key, "\n")}
+	return toolstest.Agent{T: i.TB, URL: i.url + "/mcp", Key: strings.TrimSuffix(key, "\n")}
 }
 
 func (i install) file(name string, content []byte) string {

@@ -1,14 +1,15 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"path"
 	"slices"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/apple"
 	"github.com/musette/musette/internal/format/archive"
+	"github.com/musette/musette/internal/format/gpx"
 	"github.com/musette/musette/internal/merge"
 	"github.com/musette/musette/internal/store"
 )
@@ -27,8 +28,8 @@ type appleExport struct {
 
 type appleWorkout struct {
 	apple.Workout
-	routes []fitness.Recording
-	// missing counts the route files that have not come yet.
+	// routes are the files that have come, and missing counts the others.
+	routes  [][]byte
 	missing int
 }
 
@@ -61,11 +62,16 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 	}
 	return true, r.next(ctx, file.Path, func() (content, error) {
 		saver := r.newSaver(ctx)
-		export, err := apple.Read(file.Body, saver.Collector)
+		// One core unpacks while the other parses and saves.
+		ahead := apple.ReadAhead(file.Body, file.Progress)
+		defer ahead.Close()
+		r.progress = ahead.Progress
+		export, err := apple.Read(ahead, saver.Collector)
+		ahead.Close()
 		if err == nil {
 			err = r.saveAppleWorkouts(ctx, saver, r.apple.await(file.Path, export.Workouts))
 		}
-		found, err := r.outcome(saver, err)
+		found, err := saver.content(err)
 		found.partly = export.CutOff
 		if fitness.Is(err, fitness.NoData) && len(export.Workouts) > 0 {
 			err = fitness.Errorf(fitness.NoData, "it holds only workouts, which are imported with their routes")
@@ -75,7 +81,7 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 }
 
 // await notes the workouts that have routes, and returns the others.
-func (x *appleIndex) await(xmlPath string, workouts []apple.Workout) (ready []*appleWorkout) {
+func (x *appleIndex) await(xmlPath string, workouts []apple.Workout) (ready []appleWorkout) {
 	export := &appleExport{path: xmlPath}
 	x.exports = append(x.exports, export)
 	if x.byRoute == nil {
@@ -89,7 +95,7 @@ func (x *appleIndex) await(xmlPath string, workouts []apple.Workout) (ready []*a
 			x.byRoute[route] = append(x.byRoute[route], w)
 		}
 		if w.missing == 0 {
-			ready = append(ready, w)
+			ready = append(ready, *w)
 		} else {
 			export.waiting = append(export.waiting, w)
 		}
@@ -98,45 +104,46 @@ func (x *appleIndex) await(xmlPath string, workouts []apple.Workout) (ready []*a
 }
 
 func (r *importRun) appleRoute(ctx context.Context, file archive.File, workouts []*appleWorkout) error {
-	// An unreadable route leaves its workouts waiting, to be saved without it.
-	route, cause := guarded(func() (content, error) { return readFile(file, r.service.limits.FileBytes) })
-	if fitness.Is(cause, fitness.NoData) {
-		cause = nil
+	data, cause := []byte(nil), file.Err
+	if cause == nil {
+		data, cause = readAll(file.Body, r.service.limits.FileBytes)
 	}
-	var ready []*appleWorkout
-	for _, w := range workouts {
-		if cause == nil {
-			w.routes, w.missing = append(w.routes, route.recordings...), w.missing-1
-		}
-		if w.missing == 0 {
-			ready = append(ready, w)
+	// A route that cannot be unpacked leaves its workouts waiting, to be saved without it.
+	var ready []appleWorkout
+	for i := 0; i < len(workouts) && cause == nil; i++ {
+		w := workouts[i]
+		if w.routes, w.missing = append(w.routes, data), w.missing-1; w.missing == 0 {
+			ready, w.routes = append(ready, *w), nil
 		}
 	}
-	err := r.next(ctx, file.Path, func() (found content, err error) {
-		if cause == nil && ready == nil {
-			cause = fitness.Errorf(fitness.NoData, "it is a part of a route, which is imported with its last part")
+	if cause == nil && ready == nil {
+		cause = fitness.Errorf(fitness.NoData, "it is a part of a route, which is imported with its last part")
+	}
+	user := r.entry.UserID
+	return r.nextAside(ctx, file.Path, len(data), func() (found content, _ error) {
+		found.recordings, found.failure = r.service.joinApple(ctx, user, ready)
+		if slices.ContainsFunc(found.recordings, func(r fitness.Recording) bool { return r.Incomplete }) {
+			found.remark = ", without its route, which cannot be read"
 		}
-		for _, w := range ready {
-			found.recordings = append(found.recordings, r.joined(ctx, w))
-		}
-		return found, cause
+		return found, cmp.Or(cause, found.failure)
 	})
-	for _, w := range ready {
-		w.routes = nil
-	}
-	return err
 }
 
 // appleLeftovers saves the workouts whose routes were not in the import.
 func (r *importRun) appleLeftovers(ctx context.Context) error {
 	for _, export := range r.apple.exports {
-		left := slices.DeleteFunc(export.waiting, func(w *appleWorkout) bool { return w.missing == 0 })
+		var left []appleWorkout
+		for _, w := range export.waiting {
+			if w.missing > 0 {
+				left = append(left, *w)
+			}
+		}
 		if len(left) == 0 {
 			continue
 		}
 		err := r.next(ctx, export.path, func() (content, error) {
 			saver := r.newSaver(ctx)
-			found, err := r.outcome(saver, r.saveAppleWorkouts(ctx, saver, left))
+			found, err := saver.content(r.saveAppleWorkouts(ctx, saver, left))
 			found.remark = ", without routes; upload the whole ZIP to add those"
 			return found, err
 		})
@@ -147,33 +154,42 @@ func (r *importRun) appleLeftovers(ctx context.Context) error {
 	return nil
 }
 
-func (r *importRun) saveAppleWorkouts(ctx context.Context, saver *saver, workouts []*appleWorkout) error {
+func (r *importRun) saveAppleWorkouts(ctx context.Context, saver *saver, workouts []appleWorkout) error {
 	// The workouts' readings must be in the store before they are joined.
-	err := saver.Flush()
+	if err := saver.Flush(); err != nil {
+		return err
+	}
 	for batch := range slices.Chunk(workouts, batchFiles) {
 		var recordings []fitness.Recording
-		for _, w := range batch {
-			recordings = append(recordings, r.joined(ctx, w))
-		}
-		if err = errors.Join(err, r.failure); err == nil {
-			err = saver.finish(recordings)
+		if recordings, saver.failure = r.service.joinApple(ctx, r.entry.UserID, batch); saver.failure != nil || saver.finish(recordings) != nil {
+			break
 		}
 	}
-	return err
+	return saver.failure
 }
 
-// joined gives a workout its route and the stored readings of its time.
-func (r *importRun) joined(ctx context.Context, w *appleWorkout) fitness.Recording {
-	readings, span := map[fitness.Metric][]fitness.Reading{}, w.Span()
-	for _, metric := range w.Metrics() {
-		days := store.DayRange{Subject: fitness.Subject(metric), FromDay: fitness.DateOf(span.Start.UTC()), ToDay: fitness.DateOf(span.End.UTC())}
-		parts, err := r.service.db.Parts(ctx, r.entry.UserID, days)
-		if err != nil {
-			r.failure = err
+// joinApple gives workouts their routes and the stored readings of their time.
+func (s *Service) joinApple(ctx context.Context, user fitness.UserID, workouts []appleWorkout) (joined []fitness.Recording, err error) {
+	for _, w := range workouts {
+		var routes []fitness.Recording
+		for _, data := range w.routes {
+			route, err := gpx.Parse(data)
+			if routes = append(routes, route...); err != nil && !fitness.Is(err, fitness.NoData) {
+				w.missing++
+			}
 		}
-		readings[metric] = merge.Readings(parts, w.Source, span)
+		readings, span := map[fitness.Metric][]fitness.Reading{}, w.Span()
+		for _, metric := range w.Metrics() {
+			days := store.DayRange{Subject: fitness.Subject(metric), FromDay: fitness.DateOf(span.Start.UTC()), ToDay: fitness.DateOf(span.End.UTC())}
+			parts, err := s.db.Parts(ctx, user, days)
+			if err != nil {
+				return nil, err
+			}
+			readings[metric] = merge.Readings(parts, w.Source, span)
+		}
+		recording := w.Join(routes, readings)
+		recording.Incomplete = w.missing > 0
+		joined = append(joined, recording)
 	}
-	recording := w.Join(w.routes, readings)
-	recording.Incomplete = w.missing > 0
-	return recording
+	return joined, nil
 }

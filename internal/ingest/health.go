@@ -29,7 +29,7 @@ type healthFormat func(file healthFile, into *fitness.Collector) ([]fitness.Reco
 // findHealthFormat returns nil for a file of no such format.
 func findHealthFormat(file archive.File) healthFormat {
 	switch {
-	case file.Err != nil || slices.ContainsFunc(activityFormats, func(f activityFormat) bool { return f.sniff(file.Head) }):
+	case file.Err != nil:
 	case autoexport.Sniff(file.Head):
 		return func(f healthFile, into *fitness.Collector) ([]fitness.Recording, error) {
 			return autoexport.Read(bytes.NewReader(f.data), "", into)
@@ -64,7 +64,7 @@ func (r *importRun) readHealthFile(ctx context.Context, read healthFormat, file 
 	if err == nil {
 		err = saver.finish(recordings)
 	}
-	return r.outcome(saver, err)
+	return saver.content(err)
 }
 
 // newSaver makes the saver of the file being read. A later file of one import
@@ -72,13 +72,6 @@ func (r *importRun) readHealthFile(ctx context.Context, read healthFormat, file 
 func (r *importRun) newSaver(ctx context.Context) *saver {
 	arrived := r.entry.CreatedAt.Add(time.Duration(r.seen) * time.Microsecond)
 	return newSaver(ctx, r.entry, arrived, r.write)
-}
-
-func (r *importRun) outcome(s *saver, err error) (content, error) {
-	if s.failure != nil {
-		r.failure = s.failure
-	}
-	return s.content(err)
 }
 
 // saver stores the records and workouts of one file or push while it is read,
@@ -158,7 +151,7 @@ func (s *saver) finish(workouts []fitness.Recording) error {
 // data, or failed if that is because of its faults.
 func (s *saver) content(err error) (content, error) {
 	s.tally.records = s.Records
-	found := content{saved: s.tally, remarks: store.Remarks{Problems: s.Problems, ProblemCount: s.ProblemCount, Unread: s.Unread}}
+	found := content{saved: s.tally, failure: s.failure, remarks: store.Remarks{Problems: s.Problems, ProblemCount: s.ProblemCount, Unread: s.Unread}}
 	switch {
 	case err != nil || s.tally.records+s.tally.workouts > 0:
 	case s.ProblemCount > 0:

@@ -4,6 +4,7 @@ package ingest
 
 import (
 	"log/slog"
+	"runtime"
 	"time"
 
 	"github.com/musette/musette/internal/format/archive"
@@ -35,11 +36,13 @@ type Service struct {
 	limits Limits
 	now    func() time.Time
 	log    *slog.Logger
+	// cores has a place for each file being parsed, by all imports together.
+	cores chan struct{}
 }
 
 // New makes the service and gives the queue its jobs.
 func New(db *store.Store, queue *jobs.Queue, limits Limits, now func() time.Time, log *slog.Logger) *Service {
-	s := &Service{db: db, queue: queue, limits: limits, now: now, log: log}
+	s := &Service{db: db, queue: queue, limits: limits, now: now, log: log, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	queue.Handle(importJob, s.workImport)
 	queue.Every(time.Minute, "recover_imports", s.Recover)
 	return s

@@ -41,6 +41,8 @@ type content struct {
 	// partly says that the file ended early; remark follows the counts.
 	partly bool
 	remark string
+	// failure is the server's own, and no fault of the file.
+	failure error
 }
 
 // tally counts what was saved, and how much of it changed the history.
@@ -61,20 +63,12 @@ func (c content) verdict() (Verdict, string) {
 	return Imported, message + c.remark
 }
 
-// readFile parses a file by its content. The error is a clause for people.
-func readFile(file archive.File, limit int64) (found content, err error) {
-	if file.Err != nil {
-		return content{}, file.Err
+// findActivityFormat returns nil for a file that is not an activity file.
+func findActivityFormat(file archive.File) *activityFormat {
+	if i := slices.IndexFunc(activityFormats, func(f activityFormat) bool { return f.sniff(file.Head) }); i >= 0 {
+		return &activityFormats[i]
 	}
-	i := slices.IndexFunc(activityFormats, func(f activityFormat) bool { return f.sniff(file.Head) })
-	if i < 0 {
-		return content{}, unknownFormat(file)
-	}
-	if found.original, err = readAll(file.Body, limit); err != nil {
-		return content{}, err
-	}
-	found.recordings, err = activityFormats[i].parse(found.original)
-	return found, err
+	return nil
 }
 
 func readAll(body io.Reader, limit int64) ([]byte, error) {
@@ -91,6 +85,8 @@ func unknownFormat(file archive.File) error {
 	extension := path.Ext(strings.TrimSuffix(strings.ToLower(file.Path), ".gz"))
 	named := extension == ".zip" || slices.ContainsFunc(activityFormats, func(f activityFormat) bool { return f.extension == extension })
 	switch {
+	case file.Err != nil:
+		return file.Err
 	case file.Inside && !named:
 		return fitness.Errorf(fitness.NoData, "it holds nothing that Musette reads")
 	case len(file.Head) == 0:

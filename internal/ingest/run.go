@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/archive"
-	"github.com/musette/musette/internal/format/liftlog"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -41,15 +39,10 @@ type importRun struct {
 	// judged are the files that earlier tries saved; seen counts those of this one.
 	judged    []int
 	seen      int
-	batch     []pendingFile
+	reading   []*pendingFile
+	batch     []*pendingFile
 	batchSize int
 	savedAt   time.Time
-}
-
-type pendingFile struct {
-	verdict File
-	packed  store.Packed
-	changed int
 }
 
 func (s *Service) newRun(ctx context.Context, held *lease, entry store.Import) (run *importRun, err error) {
@@ -67,6 +60,7 @@ func (r *importRun) all(ctx context.Context, walk func(archive.Visit) error) err
 	if err := r.save(ctx); err != nil {
 		return err
 	}
+	defer r.abandon()
 	err := walk(func(file archive.File) error { return r.file(ctx, file) })
 	if err == nil {
 		err = errors.Join(r.stravaLeftovers(ctx), r.appleLeftovers(ctx))
@@ -74,6 +68,9 @@ func (r *importRun) all(ctx context.Context, walk func(archive.Visit) error) err
 	problem := ""
 	if fitness.Is(err, fitness.TooLarge) {
 		problem, err = err.Error(), nil
+	}
+	if err == nil {
+		err = r.collect(ctx, 0, 0)
 	}
 	if err == nil {
 		err = r.save(ctx)
@@ -103,90 +100,36 @@ func (r *importRun) finish(ctx context.Context, problem string) error {
 
 func (r *importRun) file(ctx context.Context, file archive.File) error {
 	r.progress = file.Progress
-	if r.strava.read(file, r.service.limits.FileBytes) {
-		return ctx.Err()
-	}
 	if handled, err := r.appleFile(ctx, file); handled {
 		return err
 	}
+	if format := findActivityFormat(file); format != nil {
+		return r.activityFile(ctx, format, file)
+	}
+	if r.strava.read(file, r.service.limits.FileBytes) {
+		return ctx.Err()
+	}
+	if format := findHealthFormat(file); format != nil {
+		return r.next(ctx, file.Path, func() (content, error) { return r.readHealthFile(ctx, format, file) })
+	}
 	row := r.strava.take(file.Path)
-	return r.next(ctx, file.Path, func() (content, error) {
-		if format := findHealthFormat(file); format != nil {
-			return r.readHealthFile(ctx, format, file)
+	return r.next(ctx, file.Path, func() (content, error) { return withStravaRow(content{}, unknownFormat(file), row) })
+}
+
+func (r *importRun) activityFile(ctx context.Context, format *activityFormat, file archive.File) error {
+	var data []byte
+	var err error
+	row := r.strava.take(file.Path)
+	if !r.nextIsJudged() {
+		data, err = readAll(file.Body, r.service.limits.FileBytes)
+	}
+	return r.nextAside(ctx, file.Path, len(data), func() (content, error) {
+		if err != nil {
+			return content{}, err
 		}
-		found, err := readFile(file, r.service.limits.FileBytes)
-		if row != nil {
-			return withStravaRow(found, err, *row)
-		}
-		return found, err
+		recordings, err := format.parse(data)
+		return withStravaRow(content{original: data, recordings: recordings}, err, row)
 	})
-}
-
-// nextIsJudged reports whether an earlier try saved the next file.
-func (r *importRun) nextIsJudged() bool {
-	_, found := slices.BinarySearch(r.judged, r.seen+1)
-	return found
-}
-
-// next gives a verdict to the next file, unless an earlier try did.
-func (r *importRun) next(ctx context.Context, path string, read func() (content, error)) error {
-	judged := r.nextIsJudged()
-	if r.seen++; judged {
-		return errors.Join(r.failure, ctx.Err())
-	}
-	found, cause := guarded(read)
-	if r.failure != nil {
-		return r.failure
-	}
-	file := pendingFile{changed: found.saved.changed, verdict: File{
-		UserID: r.entry.UserID, ImportID: r.entry.ID, Seq: r.seen, Path: fitness.CleanLine(path, 500), Remarks: found.remarks,
-	}}
-	if cause == nil {
-		file.packed, cause = store.Pack(file.verdict.Path, found.original, found.recordings)
-	}
-	r.judge(&file.verdict, found, cause)
-
-	r.batch, r.batchSize = append(r.batch, file), r.batchSize+file.packed.Size()
-	if len(r.batch) >= batchFiles || r.batchSize >= batchBytes || r.service.now().Sub(r.savedAt) >= batchAge {
-		return r.save(ctx)
-	}
-	return ctx.Err()
-}
-
-// guarded keeps one file that trips a parser from stopping the others.
-func guarded(read func() (content, error)) (found content, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a parser panicked: %v", cause)
-		}
-	}()
-	return read()
-}
-
-func (r *importRun) judge(file *File, found content, cause error) {
-	switch {
-	case cause == nil:
-		file.Verdict, file.Message = found.verdict()
-		file.Recordings, file.Records = len(found.recordings)+found.saved.workouts, found.saved.records
-		if len(found.recordings) > 0 {
-			file.StartsAt = &found.recordings[0].Start
-		}
-	case errors.Is(cause, liftlog.ErrNoUnit) && r.entry.Via == ViaCommand:
-		file.Verdict, file.Message = Failed, "its weights have no unit; import it again with --weight-unit kg or --weight-unit lb"
-	case errors.Is(cause, liftlog.ErrNoUnit):
-		file.Verdict, file.Message = NeedsUnit, "its weights have no unit; say whether they are kg or lb"
-	case fitness.Is(cause, fitness.NoData):
-		file.Verdict, file.Message = Skipped, cause.Error()
-	case fitness.Is(cause, fitness.Internal):
-		r.service.log.Error("cannot read a file", "import", r.entry.ID, "file", r.seen, "error", cause)
-		file.Verdict, file.Message = Failed, "the server failed while reading it"
-	default:
-		file.Verdict, file.Message = Failed, cause.Error()
-	}
-	if cause != nil && found.saved.changed > 0 {
-		file.Message += "; what came before the fault is saved, and undoing the import removes it"
-	}
-	file.Message = fitness.CleanLine(file.Message, 500)
 }
 
 // write runs a transaction that also saves the import's state and progress.

@@ -70,11 +70,14 @@ func (x *stravaIndex) take(filePath string) *strava.Row {
 	return &row.Row
 }
 
-// withStravaRow labels what a file gave. If the file holds no workout, as for
+// withStravaRow labels what a file gave, if it has a row. If the file holds no workout, as for
 // a treadmill run without points, the row's own summary stands in.
-func withStravaRow(found content, err error, row strava.Row) (content, error) {
+func withStravaRow(found content, err error, row *strava.Row) (content, error) {
+	if row == nil {
+		return found, err
+	}
 	if fitness.Is(err, fitness.NoData) {
-		return stravaSummary(row)
+		return stravaSummary(*row)
 	}
 	if err != nil || len(found.recordings) > 1 && found.recordings[0].Group == "" {
 		return found, err

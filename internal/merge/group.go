@@ -56,7 +56,7 @@ func apart(a, b *piece) bool {
 		return a.pin() != b.pin()
 	}
 	ours, theirs := a.sports(), b.sports()
-	if len(ours) > 0 && len(theirs) > 0 && !slices.ContainsFunc(ours, func(s fitness.Sport) bool { return slices.Contains(theirs, s) }) {
+	if len(ours) > 0 && len(theirs) > 0 && !summarises(a, b) && !summarises(b, a) && !slices.ContainsFunc(ours, func(s fitness.Sport) bool { return slices.Contains(theirs, s) }) {
 		return true
 	}
 	if a.of.Provider != b.of.Provider || a.of.Format != b.of.Format || a.of.Device.ID != b.of.Device.ID {
@@ -65,6 +65,14 @@ func apart(a, b *piece) bool {
 	legsOfOneFile := a.of.Group != "" && a.of.Group == b.of.Group
 	separateWorkouts := a.of.Device.ID != "" && a.of.Start.Sub(b.of.Start).Abs() > copyDrift
 	return a.ref.Key == b.ref.Key || legsOfOneFile || separateWorkouts
+}
+
+// summarises reports whether a is Garmin's summary of the FIT file b, which it
+// is even if the athlete has changed its sport there since.
+func summarises(a, b *piece) bool {
+	const matchWithin = 2 * time.Minute
+	return a.of.Provider == fitness.ProviderGarmin && a.of.Format == fitness.Vendor && b.of.Format == fitness.FIT &&
+		a.span.Start.Sub(b.span.Start).Abs() <= matchWithin && covers(a.span, b.span) && covers(b.span, a.span)
 }
 
 type pair struct {

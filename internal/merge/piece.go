@@ -29,8 +29,12 @@ func (p *piece) sports() []fitness.Sport {
 	return slices.DeleteFunc(named, func(s fitness.Sport) bool { return !s.Known() })
 }
 
-// isSensor reports whether the piece looks like a bare strap: no sport, no distance.
-func (p *piece) isSensor() bool { return len(p.sports()) == 0 && p.of.Totals.DistanceM == nil }
+// isSensor reports whether the piece's length says nothing of a workout's: it
+// has no distance, and no sport, as a bare strap, or ran on for over 12 hours,
+// as the timer of a log that was never stopped.
+func (p *piece) isSensor() bool {
+	return p.of.Totals.DistanceM == nil && (len(p.sports()) == 0 || p.span.Duration() > 12*time.Hour)
+}
 
 // share scales one of the recording's totals to the piece, for comparing only.
 func (p *piece) share(total *float64) float64 {
