@@ -3,10 +3,10 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/pressly/goose/v3"
@@ -87,22 +87,26 @@ func (s *Store) Schema(ctx context.Context) (Schema, error) {
 	for _, source := range provider.ListSources() {
 		schema.Latest = max(schema.Latest, source.Version)
 	}
-	if migrated, err := s.hasTable(ctx, goose.DefaultTablename); err != nil || !migrated {
-		return schema, err
-	}
-	if err := s.read(ctx).Table(goose.DefaultTablename).Select("COALESCE(MAX(version_id), 0)").Scan(&schema.Current).Error; err != nil {
+	if schema.Current, err = s.highestVersion(ctx, goose.DefaultTablename, "version_id"); err != nil {
 		return schema, err
 	}
 	queue, err := rivermigrate.New(s.JobDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return schema, err
 	}
-	result, err := queue.Validate(ctx, nil)
-	if err != nil {
-		return schema, fmt.Errorf("the job queue: %w", err)
+	// The queue's own Validate takes SQLite's write lock.
+	applied, err := s.highestVersion(ctx, "river_migration", "version")
+	schema.QueuePending = slices.ContainsFunc(queue.AllVersions(), func(m rivermigrate.Migration) bool { return int64(m.Version) > applied })
+	return schema, err
+}
+
+// highestVersion is 0 if there is no such table.
+func (s *Store) highestVersion(ctx context.Context, table, column string) (version int64, err error) {
+	if found, err := s.hasTable(ctx, table); err != nil || !found {
+		return 0, err
 	}
-	schema.QueuePending = !result.OK
-	return schema, nil
+	err = s.read(ctx).Table(table).Select("COALESCE(MAX(" + column + "), 0)").Scan(&version).Error
+	return version, err
 }
 
 func (s *Store) hasTable(ctx context.Context, name string) (found bool, err error) {
