@@ -98,10 +98,14 @@ func (s series) fit() bucket {
 func (s series) spacing() bucket {
 	weekly, monthly, apart := true, true, false
 	dayOfMonth := func(p point) int { return time.Unix(p.at.Clock(), 0).UTC().Day() }
-	for i, p := range s.points[1:] {
-		gap := p.at.Clock() - s.points[i].at.Clock()
+	points := s.points
+	if len(points) > 3 { // the first may be the rest of a week or month
+		points = points[1:]
+	}
+	for i, p := range points[1:] {
+		gap := p.at.Clock() - points[i].at.Clock()
 		weekly = weekly && gap%int64(week) == 0
-		monthly = monthly && dayOfMonth(p) == dayOfMonth(s.points[i])
+		monthly = monthly && dayOfMonth(p) == dayOfMonth(points[i])
 		apart = apart || gap != 0
 	}
 	switch {
@@ -115,6 +119,9 @@ func (s series) spacing() bucket {
 
 func (p *parser) addWaiting() {
 	size := min(p.hint, p.shown)
+	if p.hint == week && p.shown == day { // a first or last week may be a short one
+		size = week
+	}
 	for _, s := range p.waiting {
 		switch {
 		case size == week && s.fits == day:
@@ -135,9 +142,12 @@ func (s series) sourceOf(size bucket) fitness.Source {
 	switch {
 	case s.Rule == fitness.WeighIn, s.Rule == fitness.Spot:
 		source.Wear = fitness.Elsewhere
-	case s.Rule != fitness.Amount:
 	case size == day:
 		source.ID = "day"
+	case s.Rule == fitness.Level:
+		// Of two equals the later ID is believed, so the day's points win over
+		// a first one at midnight that was taken for the whole day.
+		source.ID = "points"
 	case size == hour:
 		source.ID = "hour"
 	case size == minute:

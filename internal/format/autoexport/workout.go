@@ -225,6 +225,8 @@ func (d *draft) recording() fitness.Recording {
 	if length := d.poolLengthM; rec.Sport == fitness.Swimming && rec.SubSport != "open_water" && length != nil && *length >= 5 && *length <= longestPoolM {
 		rec.SubSport, rec.PoolLengthM = "pool", length
 	}
+	// Routes are a setting of the app, and a push without must not undo one with.
+	rec.Incomplete = d.routeRows == 0
 	t := &rec.Totals
 	t.ElapsedS, t.EnergyKcal = new(float64(d.end.Unix-d.start.Unix)), cmp.Or(t.EnergyKcal, d.summedKcal)
 	if t.TimerS != nil && *t.TimerS > *t.ElapsedS+roundingS {

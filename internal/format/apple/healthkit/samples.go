@@ -83,8 +83,10 @@ func within(readings []fitness.Reading, from, to int64) []fitness.Reading {
 
 func appendRows(rows []int64, readings []fitness.Reading) []int64 {
 	for i, r := range readings {
-		if i+1 < len(readings) {
-			r.End = min(r.End, readings[i+1].Start)
+		if i+1 < len(readings) && readings[i+1].Start <= r.End {
+			r.End = readings[i+1].Start
+		} else if r.End > r.Start {
+			rows = append(rows, r.End-1) // without it, its last seconds would not count
 		}
 		rows = append(rows, r.Start)
 		for second := r.Start + rowEveryS; second < r.End; second += rowEveryS {
