@@ -25,7 +25,7 @@ const (
 var (
 	ecgRate   = regexp.MustCompile(`^(\d{2,4}(?:[.,;]\d+)?) ?(?i:hz|her[tz]|герц|гц|赫|ヘルツ|헤르츠|هرتز|הרץ|เฮิรตซ์)`)
 	ecgWatch  = regexp.MustCompile(`^Watch(\d{1,3})[,; ] ?(\d{1,3})$`)
-	ecgSample = regexp.MustCompile(`^[+-]?(?:\d+(?:[.,;\t|] ?\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?$`)
+	ecgSample = regexp.MustCompile(`^[+-]?(?:\d+(?:[.,;\t|] ?\d*)?|\.\d+)(?:[eE][+-]?\d+)?$`)
 )
 
 // ecgHeader is what the lines above the samples say. Their keys are
@@ -131,7 +131,7 @@ func ReadECG(data []byte, into *fitness.Collector) error {
 			return r
 		}, line)))
 		switch {
-		case !(math.Abs(microvolts) <= maxMicrovolts):
+		case !ecgSample.MatchString(line), !(math.Abs(microvolts) <= maxMicrovolts):
 			into.Problemf("line %d: the sample is not a voltage", number)
 		case len(h.Microvolts) == maxECGSamples:
 			return fitness.Errorf(fitness.Invalid, "it is longer than ten minutes")

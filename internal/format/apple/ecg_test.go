@@ -38,7 +38,7 @@ func TestECGsInAnyLanguageAndSpelling(t *testing.T) {
 }
 
 func TestFaultsInAnECG(t *testing.T) {
-	got := readECG(strings.Replace(english(), "0.200", "n/a", 1))
+	got := readECG(strings.Replace(english(), "0.200", ",200", 1))
 	equal(t, "problems", got.Problems, []string{"line 15: the sample is not a voltage"})
 	equal(t, "samples", got.parts[0].ECGs[0].Microvolts, []int32{-67, 1200})
 	for from, want := range map[string]string{" +0000": "no recording date", "hertz": "no sample rate", "µV": "its unit", "-66.502\n0.200\n1200.000": "no samples"} {
