@@ -31,13 +31,15 @@ func oauthRules() map[string]rule {
 		"GET /oauth/authorize":  {class: ownData, form: query},
 		"POST /oauth/authorize": {class: ownData, form: "decision=allow&preset=read&request=" + url.QueryEscape(query)},
 		"GET /device":           {class: ownData},
-		"POST /device":          {class: ownData},
 		"GET /keys/:id/access":  {class: ownData, id: "agent"},
 		"POST /keys/:id/access": {class: ownData, id: "agent", form: "preset=coach"},
+		// It is behind the user gate, but only a public rule can be tested apart, and
+		// a code works once. TestDeviceFlowThroughThePages shows whom it refuses.
+		"POST /device": {class: public, testedApart: true},
 	}
 	for path, method := range agentEndpoints() {
-		rules[method+" "+path] = rule{class: public}
-		rules["OPTIONS "+path] = rule{class: public}
+		rules[method+" "+path] = rule{class: public, testedApart: method != http.MethodGet}
+		rules["OPTIONS "+path] = rule{class: public, testedApart: true}
 	}
 	return rules
 }

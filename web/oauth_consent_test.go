@@ -15,8 +15,10 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-jose/go-jose/v4/jwt"
 
+	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/oauth"
+	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/views"
 	"github.com/musette/musette/web/webtest"
 )
@@ -206,4 +208,15 @@ func TestConsentInABrowser(t *testing.T) {
 	createKey(t, site, user.User, "Laptop")
 	b.Open("/keys")
 	inspect(t, b, "keys-and-agents")
+}
+
+func TestTheOutsideIssuersGrantIsManagedAsAnAgents(t *testing.T) {
+	t.Parallel()
+	site := webtest.Start(t)
+	user := site.AddUser("athlete@example.com")
+	grant := store.Grant{Kind: string(account.IssuerGrant), Name: "Outside agents", Toolsets: "core", CreatedAt: site.Now()}
+	check(t, site.Store.CreateIssuerGrant(t.Context(), user.ID, "https://login.example.com", &grant))
+	user.Get("/keys").Want(http.StatusOK, "Allowed today 10:00 · never used").Follow(grant.Name).WantNone("YOUR_KEY").
+		Follow("Change access").Form("main form").Set("preset", "coach").Submit().Want(http.StatusOK, "Reads and changes").
+		Follow("Revoke").Form("main form").Submit().Want(http.StatusOK, "The agent “Outside agents” is revoked")
 }
