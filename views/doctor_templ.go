@@ -254,7 +254,7 @@ func DoctorPage(report doctor.Report, baseURL string) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = card("From outside", "This page contacts no other host. To check what agents meet, run this where they run. With a key in MUSETTE_MCP_KEY it also makes a real tool call.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("From outside", "This page does not contact the public address. To check what agents meet, run this where they run. With a key in MUSETTE_MCP_KEY it also makes a real tool call.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

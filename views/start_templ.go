@@ -726,7 +726,7 @@ func addressCard(address ServerAddress, unfolded bool) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "><summary>How the server's admin gets one</summary><div><ol class=\"steps\"><li><p>From a computer at home, open a tunnel to Musette's port, such as Tailscale Funnel or Cloudflare Tunnel. Choose one whose address stays the same.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "><summary>How the server's admin gets one</summary><div><ol class=\"steps\"><li><p>From a computer at home, open a tunnel, such as Tailscale Funnel or Cloudflare Tunnel, whose address stays the same. If Musette's port is not 8080, change the number: whatever has that port becomes public.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

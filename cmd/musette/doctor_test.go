@@ -81,7 +81,7 @@ func TestDoctorBesideAServerAndFromOutside(t *testing.T) {
 	printed := outside.with("MUSETTE_MCP_KEY="+key).doctor(i.url+"/mcp", 0, "ok Tool call")
 	printed += outside.with("MUSETTE_MCP_KEY="+key).doctor(i.url, 0, "daily quota is used up")
 	printed += outside.with("MUSETTE_MCP_KEY="+key+"x").doctor(i.url, 1, "failure Tool call")
-	for _, private := range []string{key, athlete, "activit"} {
+	for _, private := range []string{key, athlete, "first_day"} {
 		if strings.Contains(printed, private) {
 			t.Errorf("%q shows in:\n%s", private, printed)
 		}
