@@ -17,6 +17,7 @@ import (
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/corpustest"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/format/apple/appletest"
 	pack "github.com/musette/musette/internal/format/archive/archivetest"
 	"github.com/musette/musette/internal/format/fit/fittest"
 	"github.com/musette/musette/internal/format/gpx/gpxtest"
@@ -115,10 +116,13 @@ func TestRemovingAUserLeavesNoRow(t *testing.T) {
 	f.load(f.ride("a.fit", 0, 10, 1), f.ride("b.fit", 20, 10, 1))
 	both := f.activities()
 	f.must(f.Join(t.Context(), f.user.ID, both[0].ID, both[1].ID))
+	f.load(export(1, steps(appletest.Watch, 100, 8, 9), appletest.Sleep(appletest.Watch, "AsleepCore", at(0), at(6))))
+	f.must(f.db.Prefer(t.Context(), f.user.ID, fitness.KindSleep, "Pillow"))
 	_, err := f.upload(f.ride("waiting.fit", 60, 10, 1))
 	f.must(err)
 	tables := strings.Fields(`imports import_chunks import_files originals recordings recording_bodies recording_origins
-		edits derive_states activities activity_sources activity_aliases`)
+		edits derive_states activities activity_sources activity_aliases
+		health_parts health_origins source_preferences dirty_days metric_days nights health_coverage`)
 	if i := slices.IndexFunc(tables, func(table string) bool { return f.rows(table) == 0 }); i >= 0 {
 		t.Fatalf("%s is empty beforehand", tables[i])
 	}

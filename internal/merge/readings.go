@@ -21,7 +21,7 @@ const Reach = 2
 
 // providerRank puts a device's own service before those that pass data on.
 func providerRank(provider string) int {
-	return slices.Index([]string{fitness.ProviderApple, fitness.ProviderAutoExport, fitness.ProviderWithings}, provider)
+	return slices.Index([]string{fitness.ProviderWithings, fitness.ProviderApple, fitness.ProviderAutoExport}, provider)
 }
 
 // compare orders sources by whom to believe first.

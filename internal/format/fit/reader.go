@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/muktihari/fit/decoder"
-	"github.com/muktihari/fit/kit/hash/crc16"
 	"github.com/muktihari/fit/proto"
 
 	"github.com/musette/musette/internal/fitness"
@@ -51,12 +50,6 @@ func nextHeader(data []byte) int {
 		}
 	}
 	return len(data)
-}
-
-func checksum(data []byte) uint16 {
-	sum := crc16.New()
-	_, _ = sum.Write(data) // a hash never fails
-	return sum.Sum16()
 }
 
 // intact reports whether a sequence ends in its checksum. That covers the

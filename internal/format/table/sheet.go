@@ -84,6 +84,11 @@ func (s *Sheet) number(cell string, p Place) (float64, error) {
 		return Numbers{point: point, comma: !point}.Read(cell)
 	case Count:
 		return s.counts.Read(cell)
+	default:
+		// Apps write 45.359 between commas; a place that groups by points has semicolons.
+		if point && s.table.separator == ',' && !s.numbers.comma {
+			return Numbers{point: true}.Read(cell)
+		}
 	}
 	return 0, err
 }

@@ -196,7 +196,7 @@ func TestRefusedFilesSaveNothing(t *testing.T) {
 		{"weight.csv", weights + "03/04/2025 07:00,160,,,,,\n", fitness.Invalid, `line 4: the date "03/04/2025 07:00" could have the day or the month first`},
 		{"weight.csv", "Date,Weight,Comments\n2025-03-04 07:00,70,\n", fitness.Invalid, "line 1: the heading of the weight names no unit"},
 		{"sleep.csv", strings.Replace(nights, "deep (s)", "deep", 1), fitness.Invalid, "line 1: the heading of the deep sleep does not say"},
-		{"aggregates_distance.csv", "date,value\n2025-03-03,900\n2025-03-04,8.123\n", fitness.Invalid, "line 3: the value could hold decimals or thousands"},
+		{"aggregates_distance.csv", "date;value\n2025-03-03;900\n2025-03-04;8.123\n", fitness.Invalid, "line 3: the value could hold decimals or thousands"},
 		{"raw_hr_hr.csv", rawHeader, fitness.NoData, "it has no rows"},
 		{"series.csv", raw, fitness.NoData, "its name does not say what it holds"},
 		{"raw_spo2_quality_score.csv", raw, fitness.NoData, "its name does not say"},

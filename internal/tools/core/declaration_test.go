@@ -55,6 +55,7 @@ func TestListingsMatchTheirSnapshots(t *testing.T) {
 func TestNoToolReachesAnotherUsersData(t *testing.T) {
 	owner := newAthlete(t)
 	id := owner.load(gpxtest.Activity{Name: "Secret hill", Device: "Secret watch", HeartRate: 171, SpeedMps: 3, Seconds: 20}.Bytes())
+	owner.send(healthExport(reading("StepCount", 7319, "count", 15, 1, 1), slept("AsleepCore", 15, -4, 1.25)))
 	byID := `{"id":"` + id + `"}`
 	calls := map[string]struct{ arguments, secret string }{
 		"get_data_coverage":    {`{}`, "Secret watch"},
@@ -62,6 +63,9 @@ func TestNoToolReachesAnotherUsersData(t *testing.T) {
 		"get_activity":         {byID, "Secret hill"},
 		"get_activity_samples": {byID, "171,"},
 		"call_read_tool":       {`{"name":"get_activity","arguments":` + byID + `}`, "Secret hill"},
+		"get_sleep":            {`{}`, ",315,"},
+		"get_wellness":         {`{"metrics":["steps"]}`, "7319"},
+		"get_intraday":         {`{"metrics":["steps"]}`, "7319"},
 		// These two give no athlete's data of their own.
 		"search_tools":    {`{}`, ""},
 		"call_write_tool": {`{"name":"get_activity","arguments":` + byID + `}`, ""},

@@ -46,6 +46,13 @@ func (a athlete) with(access account.Access) toolstest.Agent {
 // load imports files and returns the id of the newest activity.
 func (a athlete) load(files ...[]byte) string {
 	a.T.Helper()
+	a.send(files...)
+	return toolstest.Column(a.Call("list_activities", `{"limit":1}`).Object, "id")[0].(string)
+}
+
+// send imports files.
+func (a athlete) send(files ...[]byte) {
+	a.T.Helper()
 	dir := a.T.TempDir()
 	for i, content := range files {
 		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(i)), content, 0o600); err != nil {
@@ -60,7 +67,6 @@ func (a athlete) load(files ...[]byte) string {
 	if err != nil {
 		a.T.Fatal(err)
 	}
-	return toolstest.Column(a.Call("list_activities", `{"limit":1}`).Object, "id")[0].(string)
 }
 
 // march is 18:00 UTC on a day of March 2026; later days run on into April.
