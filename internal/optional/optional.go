@@ -50,7 +50,8 @@ func Corpus() Need {
 
 // Node is Node.js 22 or later, for the official MCP clients and the conformance suite.
 func Node() Need {
-	return Need{os.Getenv("MUSETTE_TEST_NODE"), "the official MCP clients and conformance suite: see docs/development.md for MUSETTE_TEST_NODE"}
+	return Need{os.Getenv("MUSETTE_TEST_NODE"), "the official MCP clients and conformance suite: " +
+		`run "npm ci" in cmd/musette/testdata/clients and set MUSETTE_TEST_NODE to the path of Node 22 or later`}
 }
 
 // Require returns Found, or skips the test.

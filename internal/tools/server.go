@@ -44,6 +44,8 @@ func New(accounts *account.Service, log *slog.Logger, version string, declared .
 	s.mcp = server.NewMCPServer("musette", version,
 		server.WithTitle("Musette"), server.WithInstructions(instructions),
 		server.WithToolCapabilities(false), server.WithToolFilter(s.granted), server.WithHooks(hooks),
+		// A client that asks for these gets an empty list rather than an error.
+		server.WithResourceCapabilities(false, false), server.WithPromptCapabilities(false), server.WithCompletions(),
 	)
 	for _, tool := range slices.Concat(declared, s.compactTools()) {
 		if s.tools[tool.Name] != nil {
