@@ -11,6 +11,7 @@ import (
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/views"
 )
 
 const importAPIPath = "/api/imports"
@@ -24,12 +25,14 @@ type importReceipt struct {
 
 // importStatus holds no time or value of a workout: an upload key reads nothing.
 type importStatus struct {
-	ID      string        `json:"id"`
-	State   string        `json:"state"`
-	Percent int           `json:"percent"`
-	Problem string        `json:"problem,omitempty"`
-	Counts  verdictCounts `json:"counts"`
-	Files   []fileVerdict `json:"files"`
+	ID      string `json:"id"`
+	State   string `json:"state"`
+	Percent int    `json:"percent"`
+	Problem string `json:"problem,omitempty"`
+	// Question says what an import that is asking waits for.
+	Question string        `json:"question,omitempty"`
+	Counts   verdictCounts `json:"counts"`
+	Files    []fileVerdict `json:"files"`
 	// NextURL leads to the next page of Files.
 	NextURL string `json:"next_url,omitempty"`
 }
@@ -40,12 +43,27 @@ type verdictCounts struct {
 	Unchanged int `json:"unchanged"`
 	Skipped   int `json:"skipped"`
 	Failed    int `json:"failed"`
+	NeedsUnit int `json:"needs_unit"`
 }
 
 type fileVerdict struct {
 	Path    string         `json:"path"`
 	Verdict ingest.Verdict `json:"verdict"`
 	Message string         `json:"message"`
+	fileContents
+}
+
+// fileContents counts what a file held, and says what was left out of it.
+type fileContents struct {
+	Records      int            `json:"records"`
+	Workouts     int            `json:"workouts"`
+	ProblemCount int            `json:"problem_count,omitempty"`
+	Problems     []string       `json:"problems,omitempty"`
+	Unread       map[string]int `json:"unread,omitempty"`
+}
+
+func contentsOf(file ingest.File) fileContents {
+	return fileContents{file.Records, file.Recordings, file.Remarks.ProblemCount, file.Remarks.Problems, file.Remarks.Unread}
 }
 
 func (s *Server) importStatusURL(c echo.Context, id string) string {
@@ -55,15 +73,23 @@ func (s *Server) importStatusURL(c echo.Context, id string) string {
 // uploadBodyBytes limits a request that carries one file.
 func (s *Server) uploadBodyBytes() int64 { return s.Ingest.Limits().UploadBytes + multipartSlack }
 
-func (s *Server) postImport(c echo.Context) error {
-	caller, request := callerOf(c), c.Request()
-	if !caller.Grant.Access.Upload {
+func (s *Server) requireUpload(c echo.Context) error {
+	if !callerOf(c).Grant.Access.Upload {
 		return fitness.Errorf(fitness.Forbidden, "This key may not upload files. Create one that allows uploads at %s/keys, or with the command \"musette key create --upload\".", s.baseURL(c))
 	}
+	return nil
+}
+
+func (s *Server) postImport(c echo.Context) error {
+	if err := s.requireUpload(c); err != nil {
+		return err
+	}
+	caller, request := callerOf(c), c.Request()
 	_, disposition, _ := mime.ParseMediaType(request.Header.Get(echo.HeaderContentDisposition))
 	upload := ingest.Upload{
 		Name: cmp.Or(c.QueryParam("name"), disposition["filename"]),
 		Via:  ingest.ViaAPI, GrantID: caller.Grant.ID, Size: request.ContentLength, Body: request.Body,
+		WeightUnit: ingest.WeightUnit(c.QueryParam("weight_unit")),
 	}
 	// A form that is too long to hold a file within the limit is left whole, for
 	// Receive to refuse unread.
@@ -108,10 +134,13 @@ func (s *Server) getImport(c echo.Context) error {
 	counts := entry.Verdicts
 	status := importStatus{
 		ID: entry.ID, State: string(entry.State), Percent: entry.Percent, Problem: entry.Problem, Files: make([]fileVerdict, len(files)),
-		Counts: verdictCounts{counts[ingest.Imported], counts[ingest.Recovered], counts[ingest.Unchanged], counts[ingest.Skipped], counts[ingest.Failed]},
+		Counts: verdictCounts{counts[ingest.Imported], counts[ingest.Recovered], counts[ingest.Unchanged], counts[ingest.Skipped], counts[ingest.Failed], counts[ingest.NeedsUnit]},
 	}
 	for i, file := range files {
-		status.Files[i] = fileVerdict{file.Path, file.Verdict, file.Message}
+		status.Files[i] = fileVerdict{file.Path, file.Verdict, file.Message, contentsOf(file)}
+	}
+	if entry.State == ingest.StateAsking {
+		status.Question = fmt.Sprintf("Are the weights in kg or lb? Answer at %s%s, or send the file again with ?weight_unit=kg or ?weight_unit=lb.", s.baseURL(c), views.ImportURL(entry.ID))
 	}
 	if page.More {
 		status.NextURL = fmt.Sprintf("%s?page=%d", s.importStatusURL(c, entry.ID), page.Number+1)

@@ -30,7 +30,16 @@ type importReply struct {
 	NextURL                     string `json:"next_url"`
 	Percent                     int
 	Counts                      map[string]int
-	Files                       []struct{ Path, Verdict, Message string }
+	Files                       []fileReply
+	Question                    string
+}
+
+type fileReply struct {
+	Path, Verdict, Message string
+	Records, Workouts      int
+	ProblemCount           int `json:"problem_count"`
+	Problems               []string
+	Unread                 map[string]int
 }
 
 // importReplyOf refuses any other field, which could tell an upload key of a workout.
@@ -46,7 +55,7 @@ func finishedImport(t *testing.T, client *webtest.Client, address string) (reply
 	t.Helper()
 	eventually(t, address, func() bool {
 		reply = importReplyOf(t, client.Get(address).Want(http.StatusOK))
-		return reply.State == "done" || reply.State == "failed"
+		return reply.State == "done" || reply.State == "failed" || reply.State == "asking"
 	})
 	return reply
 }
@@ -97,8 +106,8 @@ func TestUploadWithAKey(t *testing.T) {
 		}
 		want := importReply{
 			ID: receipt.ID, State: "done", Percent: 100,
-			Counts: map[string]int{"imported": 1, "recovered": 0, "unchanged": 0, "skipped": 0, "failed": 0},
-			Files:  []struct{ Path, Verdict, Message string }{{c.path, "imported", "1 workout"}},
+			Counts: map[string]int{"imported": 1, "recovered": 0, "unchanged": 0, "skipped": 0, "failed": 0, "needs_unit": 0},
+			Files:  []fileReply{{Path: c.path, Verdict: "imported", Message: "1 workout", Workouts: 1}},
 		}
 		if diff := cmp.Diff(want, finishedImport(t, client, address)); diff != "" {
 			t.Error(diff)

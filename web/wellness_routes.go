@@ -1,3 +1,5 @@
 package web
 
-func (s *Server) healthDataRoutes(gates) {}
+func (s *Server) healthDataRoutes(to gates) {
+	to.key.POST(pushPath, s.postPush, s.allowUpload(s.Ingest.Limits().FileBytes))
+}
