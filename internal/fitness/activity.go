@@ -103,8 +103,10 @@ type EditKind string
 
 // The kinds of edit.
 const (
-	EditName   EditKind = "name"
-	EditSport  EditKind = "sport"
+	EditName  EditKind = "name"
+	EditSport EditKind = "sport"
+	// EditDelete has a Value only where a longer recording lent to the piece:
+	// its start and end in Unix seconds, so that the lender does not take its place.
 	EditDelete EditKind = "delete"
 	// EditCut starts a new piece at its Ref's second.
 	EditCut EditKind = "cut"

@@ -25,6 +25,8 @@ func (r *Recording) Complete() {
 	r.Samples.addDistance(r.Pauses)
 	r.Samples.addSpeed()
 
+	r.Located, r.Breaks = r.Samples.Values(Latitude) != nil, breaks(slices.Concat(r.Pauses, GapPauses(r.Samples.Times)))
+
 	r.Totals.dropImpossible()
 	r.settleElapsed()
 	measuresDistance := r.Totals.DistanceM != nil
@@ -48,6 +50,14 @@ func (r *Recording) completeLap(lap *Lap, measuresDistance bool) {
 	}
 	lap.Totals.Fill(measured)
 	lap.Totals.FillSpeed()
+}
+
+// breaks keeps the longest of the pauses that last ten minutes or more, in order.
+func breaks(pauses []Span) []Span {
+	const most = 50
+	long := slices.DeleteFunc(joinSpans(pauses), func(s Span) bool { return s.Duration() < 10*time.Minute })
+	slices.SortStableFunc(long, func(a, b Span) int { return cmp.Compare(b.Duration(), a.Duration()) })
+	return joinSpans(long[:min(len(long), most)])
 }
 
 // settleElapsed gives the recording an end. Some apps write an elapsed time

@@ -55,7 +55,8 @@ type Summary struct {
 	// OffsetS is seconds east of UTC where it happened. It is nil unless the
 	// source really knows: a "Z" in a TCX file does not.
 	OffsetS *int `json:"offset_s,omitempty"`
-	// ClockUnset marks a Start that counts from the device's power-on.
+	// ClockUnset marks a Start that is no real date: it counts from the device's
+	// power-on, or lies over a year in the future.
 	ClockUnset bool `json:"clock_unset,omitempty"`
 
 	Sport    Sport  `json:"sport"`
@@ -71,6 +72,10 @@ type Summary struct {
 	Recovered bool `json:"recovered,omitempty"`
 	// Incomplete marks one whose totals are sound but whose route was not sent.
 	Incomplete bool `json:"incomplete,omitempty"`
+	// Breaks are the pauses long enough for another workout, and Located says
+	// that there are positions. Merging needs both without the samples.
+	Breaks  []Span `json:"breaks,omitempty"`
+	Located bool   `json:"located,omitempty"`
 
 	Totals Totals `json:"totals"`
 	// PoolLengthM is set for a pool swim.
@@ -85,7 +90,11 @@ func (s Summary) Key() string {
 	if s.ExternalID != "" {
 		return fmt.Sprintf("%s:%s:%s", s.Provider, s.Format, s.ExternalID)
 	}
-	return fmt.Sprintf("%s:%s:%s:%d", s.Provider, s.Format, s.Device.ID, s.Start.Unix())
+	key := fmt.Sprintf("%s:%s:%s:%d", s.Provider, s.Format, cmp.Or(s.Device.ID, s.Device.Name), s.Start.Unix())
+	if s.ClockUnset { // many workouts may then have one start
+		key += fmt.Sprintf("+%.0f", s.Span().Duration().Seconds())
+	}
+	return key
 }
 
 // Span is the time from the recording's start to its end.

@@ -62,6 +62,29 @@ func (t *Totals) Fill(other Totals) {
 	}
 }
 
+// Share gives the totals of a stretch of a recording whose own totals are t,
+// from what its samples give for the stretch and for all of it. A sum is the
+// stretch's share of t's, by the samples or else by time, so that the stretches
+// of a recording add up to what its device said.
+func (t Totals) Share(stretch, whole Totals) Totals {
+	ofStretch, ofWhole, byTime := stretch.figures(), whole.figures(), *stretch.TimerS/max(*whole.TimerS, 1)
+	for i, own := range t.figures() {
+		part, all := ofStretch[i].value, *ofWhole[i].value
+		switch {
+		case *own.value == nil || own.value == &t.ElapsedS || own.value == &t.AvgSpeedMps:
+		case own.combining == averaged && all == nil:
+			*part = *own.value
+		case own.combining != summed:
+		case all == nil || *all == 0:
+			*part = new(**own.value * byTime)
+		case *part != nil:
+			*part = new(**own.value * **part / *all)
+		}
+	}
+	stretch.TimerS = new(min(*stretch.TimerS, *stretch.ElapsedS))
+	return stretch
+}
+
 // dropImpossible removes figures that no workout has. Devices write 0 for
 // "no sensor", so a zero goes too, except where it is a time or a climb.
 func (t *Totals) dropImpossible() {

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 	"unicode/utf8"
@@ -104,7 +105,7 @@ func hasEdit(edits []fitness.Edit, ref fitness.Ref, kind fitness.EditKind) bool 
 const minPiece = 5 * time.Second
 
 // Cut splits an activity in two at a time after its start. The totals of both
-// halves then come from the samples; joining them brings the device's back.
+// halves are then shared out by the samples; joining them brings the device's back.
 func (s *Service) Cut(ctx context.Context, user fitness.UserID, id string, after time.Duration) error {
 	return s.edit(ctx, user, id, func(tx *store.Store, activity fitness.Activity) error {
 		span := activity.Span()
@@ -206,7 +207,11 @@ func (s *Service) Delete(ctx context.Context, user fitness.UserID, id string) er
 			if err := tx.EraseRecording(ctx, user, member.Key); err != nil {
 				return err
 			}
-			if err := tx.SaveEdits(ctx, user, fitness.Edit{Ref: whole, Kind: fitness.EditDelete}); err != nil {
+			mark := fitness.Edit{Ref: whole, Kind: fitness.EditDelete}
+			if len(members) < len(activity.Members) {
+				mark.Value = fmt.Sprint(member.Span.Start.Unix(), member.Span.End.Unix())
+			}
+			if err := tx.SaveEdits(ctx, user, mark); err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	pack "github.com/musette/musette/internal/format/archive/archivetest"
 	"github.com/musette/musette/internal/format/fit/fittest"
+	"github.com/musette/musette/internal/format/gpx/gpxtest"
 )
 
 func TestEditsSurviveImportingAgain(t *testing.T) {
@@ -74,8 +75,8 @@ func TestCutAndJoinAgain(t *testing.T) {
 	id := f.activities()[0].ID
 	f.must(f.Rename(t.Context(), f.user.ID, id, "Loop"))
 	f.must(f.Cut(t.Context(), f.user.ID, id, 4*time.Minute))
-	// The last record is a second before the end, so the samples lack 10 m.
-	halves := f.want("07:00 cycling 240s 2400m x2 Loop", "07:04 cycling 360s 3590m x2 Loop")
+	// The device's distance is shared out as the samples go, which end a second early.
+	halves := f.want("07:00 cycling 240s 2404m x2 Loop", "07:04 cycling 360s 3596m x2 Loop")
 	second := f.workout(halves[1].ID)
 	if halves[0].ID != id || len(second.Laps) != 2 || *second.Laps[0].Totals.TimerS != 60 ||
 		second.Samples.Values(fitness.Distance)[0] != 0 || *second.Totals.AvgPowerW != 200 {
@@ -96,7 +97,7 @@ func TestDeleteErasesAndUploadingAgainBringsBack(t *testing.T) {
 	id := f.activities()[0].ID
 	f.must(f.Cut(t.Context(), f.user.ID, id, 4*time.Minute))
 	f.must(f.Delete(t.Context(), f.user.ID, id))
-	rest := f.want("07:04 cycling 360s 3590m x2")[0]
+	rest := f.want("07:04 cycling 360s 3596m x2")[0]
 	if _, err := f.history.Workout(t.Context(), f.viewer(), id); !fitness.Is(err, fitness.NotFound) || len(f.workout(rest.ID).Samples.Times) == 0 {
 		t.Errorf("the deleted half gives %v", err)
 	}
@@ -155,5 +156,43 @@ func TestRefusedEditsChangeNothing(t *testing.T) {
 	}
 	if f.rows("edits") != 0 {
 		t.Error("a refused edit was saved")
+	}
+}
+
+func TestADeletedStretchDoesNotComeBackThroughAnotherRecording(t *testing.T) {
+	f := newFixture(t)
+	f.load(f.ride("ride.fit", 0, 10, 1))
+	f.must(f.Cut(t.Context(), f.user.ID, f.activities()[0].ID, 4*time.Minute))
+	f.must(f.Delete(t.Context(), f.user.ID, f.activities()[1].ID))
+	f.load(twinTCX(0, 10))
+	f.want("07:00 cycling 240s 2404m x2")
+
+	f.load(f.ride("1.fit", 60, 10, 1), f.ride("2.fit", 72, 10, 1), twinTCX(60, 22))
+	f.must(f.Delete(t.Context(), f.user.ID, f.activities()[1].ID))
+	f.want("07:00 cycling 240s 2404m x2", "08:12 cycling 600s 6000m x2")
+}
+
+func TestJoiningTwoPartsLetsTheRecordingOfBothCount(t *testing.T) {
+	f := newFixture(t)
+	f.load(f.ride("1.fit", 0, 10, 1), f.ride("2.fit", 20, 10, 1), twinTCX(0, 30))
+	parts := f.want("07:00 cycling 600s 6000m x2", "07:20 cycling 600s 6000m x2")
+	f.must(f.Join(t.Context(), f.user.ID, parts[0].ID, parts[1].ID))
+	f.want("07:00 cycling 1800s 16200m x3")
+}
+
+func TestFilesThatOnlyShareAStartDoNotReplaceEachOther(t *testing.T) {
+	f := newFixture(t)
+	track := func(app string, seconds int) pack.Entry {
+		return pack.File("track.gpx", gpxtest.Activity{Device: app, Start: morning, Seconds: seconds, SpeedMps: 3}.Bytes())
+	}
+	f.load(track("Watch app", 600))
+	f.load(track("Cropping app", 100))
+	f.want("07:00 running 600s 1800m x2")
+
+	for _, seconds := range []int{100, 200} {
+		f.load(pack.File("clockless.fit", fittest.Workout{Start: time.Date(2099, 1, 1, 0, 0, 0, 0, time.UTC), Seconds: seconds, Speed: 5}.Bytes(t)))
+	}
+	if all := f.activities(); len(all) != 3 || !all[2].ClockUnset {
+		t.Errorf("got %+v", all)
 	}
 }

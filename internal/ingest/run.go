@@ -119,7 +119,7 @@ func (r *importRun) file(ctx context.Context, file archive.File) error {
 func (r *importRun) activityFile(ctx context.Context, format *activityFormat, file archive.File) error {
 	var data []byte
 	var err error
-	row := r.strava.take(file.Path)
+	row, latest := r.strava.take(file.Path), r.entry.CreatedAt.AddDate(1, 0, 0)
 	if !r.nextIsJudged() {
 		data, err = readAll(file.Body, r.service.limits.FileBytes)
 	}
@@ -128,6 +128,11 @@ func (r *importRun) activityFile(ctx context.Context, format *activityFormat, fi
 			return content{}, err
 		}
 		recordings, err := format.parse(data)
+		for i := range recordings {
+			if recordings[i].Start.After(latest) {
+				recordings[i].ClockUnset = true
+			}
+		}
 		return withStravaRow(content{original: data, recordings: recordings}, err, row)
 	})
 }

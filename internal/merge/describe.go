@@ -27,23 +27,39 @@ func byTrust(a, b *piece) int {
 	)
 }
 
-// rank sorts a cluster by preference and trust, with fragments and then bare
-// straps last.
+// ranOn reports whether p's length is not the workout's: it is a bare strap, or
+// of no known sport and much longer, at another pace, than a member that has one.
+func ranOn(p *piece, members []*piece) bool {
+	pace := func(p *piece) float64 { return p.share(p.of.Totals.DistanceM) / max(p.active().Seconds(), 1) }
+	return slices.ContainsFunc(members, func(other *piece) bool {
+		if other.isSensor() || len(other.sports()) == 0 && !p.isSensor() {
+			return false
+		}
+		longer := other.active().Seconds() < fragmentShare*p.active().Seconds()
+		if p.isSensor() {
+			return longer || p.of.Totals.DistanceM == nil
+		}
+		return longer && len(p.sports()) == 0 && min(pace(p), pace(other)) < 0.6*max(pace(p), pace(other))
+	})
+}
+
+// rank sorts a cluster by preference and trust, with fragments and then those
+// that ran on last.
 func (v View) rank(members []*piece) {
 	var longestS, furthestM float64
-	onlySensors := !slices.ContainsFunc(members, func(p *piece) bool { return !p.isSensor() })
+	tooLong := map[*piece]bool{}
 	for _, p := range members {
-		if onlySensors || !p.isSensor() {
-			longestS, furthestM = max(longestS, p.span.Duration().Seconds()), max(furthestM, p.share(p.of.Totals.DistanceM))
+		if tooLong[p] = ranOn(p, members); !tooLong[p] {
+			longestS, furthestM = max(longestS, p.active().Seconds()), max(furthestM, p.share(p.of.Totals.DistanceM))
 		}
 	}
 	fragment := func(p *piece) bool {
 		farEnough := furthestM > 0 && p.share(p.of.Totals.DistanceM) >= fragmentShare*furthestM
-		return p.of.Group == "" && !farEnough && p.span.Duration().Seconds() < fragmentShare*longestS
+		return p.of.Group == "" && !farEnough && p.active().Seconds() < fragmentShare*longestS
 	}
 	slices.SortFunc(members, func(a, b *piece) int {
 		return cmp.Or(
-			falseFirst(a.isSensor(), b.isSensor()), falseFirst(fragment(a), fragment(b)),
+			falseFirst(tooLong[a], tooLong[b]), falseFirst(fragment(a), fragment(b)),
 			falseFirst(a.of.Source() != v.Preferred, b.of.Source() != v.Preferred), byTrust(a, b),
 		)
 	})

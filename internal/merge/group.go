@@ -13,8 +13,9 @@ const (
 	// that of the original, for the two not to be separate workouts.
 	copyDrift = 10 * time.Second
 	// accountedFor is the share of a long recording's timer time that several
-	// shorter ones must cover for them, and not it, to be the activities.
-	accountedFor = 0.8
+	// shorter ones must cover for them, and not it, to be the activities. Below it,
+	// losing the rest would be a greater error than counting one of them twice.
+	accountedFor = 0.65
 )
 
 // Group sorts a user's recordings into activities, in order of start. Starts
@@ -25,6 +26,9 @@ func (v View) Group(versions []fitness.Version, edits []fitness.Edit) []fitness.
 	pieces := piecesOf(versions, edits)
 	pairs, matches := findMatches(pieces)
 	lenders := findLenders(pieces, matches)
+	// Deleted pieces had their say in that, so that no lender takes their place.
+	pieces = slices.DeleteFunc(pieces, (*piece).deleted)
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.a.deleted() || p.b.deleted() })
 
 	var activities []fitness.Activity
 	lent := map[*piece]bool{}
@@ -54,6 +58,10 @@ func overlapByHalf(a, b fitness.Span) bool {
 func apart(a, b *piece) bool {
 	if a.pin() != "" && b.pin() != "" {
 		return a.pin() != b.pin()
+	}
+	// Without clocks, only the length can tell a copy from another workout.
+	if a.of.ClockUnset && b.of.ClockUnset && (a.of.Span().Duration()-b.of.Span().Duration()).Abs() > copyDrift {
+		return true
 	}
 	ours, theirs := a.sports(), b.sports()
 	if len(ours) > 0 && len(theirs) > 0 && !summarises(a, b) && !summarises(b, a) && !slices.ContainsFunc(ours, func(s fitness.Sport) bool { return slices.Contains(theirs, s) }) {
@@ -91,9 +99,9 @@ func findMatches(pieces []*piece) ([]pair, map[*piece][]*piece) {
 			if b.span.Start.After(a.span.End) {
 				break
 			}
-			if overlapByHalf(a.span, b.span) && !apart(a, b) {
-				longer := max(a.span.Duration(), b.span.Duration(), time.Second)
-				pairs = append(pairs, pair{a, b, a.span.Overlap(b.span).Seconds() / longer.Seconds()})
+			if together(a, b) && !apart(a, b) {
+				longer := max(a.active(), b.active(), time.Second)
+				pairs = append(pairs, pair{a, b, shared(a, b).Seconds() / longer.Seconds()})
 				matches[a], matches[b] = append(matches[a], b), append(matches[b], a)
 			}
 		}
@@ -105,7 +113,7 @@ func findMatches(pieces []*piece) ([]pair, map[*piece][]*piece) {
 // findLenders finds the pieces that ran through several workouts and are none
 // of their own: a strap left on, or one recording of a whole triathlon.
 func findLenders(pieces []*piece, matches map[*piece][]*piece) map[*piece]bool {
-	candidates := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return len(matches[p]) < 2 || p.pin() != "" })
+	candidates := slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return len(matches[p]) < 2 || p.pin() != "" || p.deleted() })
 	slices.SortFunc(candidates, func(a, b *piece) int {
 		return cmp.Or(cmp.Compare(b.span.Duration(), a.span.Duration()), byRef(a, b))
 	})
@@ -117,12 +125,12 @@ func findLenders(pieces []*piece, matches map[*piece][]*piece) map[*piece]bool {
 		var workouts []*piece
 		var covered time.Duration
 		for _, partner := range partners {
-			if lenders[partner] || len(workouts) > 0 && overlapByHalf(workouts[len(workouts)-1].span, partner.span) {
-				continue
+			counted := slices.ContainsFunc(workouts, func(w *piece) bool { return together(w, partner) || w.pin() != "" && w.pin() == partner.pin() })
+			if !lenders[partner] && !counted {
+				workouts, covered = append(workouts, partner), covered+shared(p, partner)
 			}
-			workouts, covered = append(workouts, partner), covered+p.span.Overlap(partner.span)
 		}
-		active := cmp.Or(p.share(p.of.Totals.TimerS), p.span.Duration().Seconds())
+		active := cmp.Or(p.share(p.of.Totals.TimerS), p.active().Seconds())
 		lenders[p] = len(workouts) > 1 && (p.isSensor() || covered.Seconds() >= accountedFor*active)
 	}
 	return lenders
@@ -170,7 +178,7 @@ func cluster(pieces []*piece, pairs []pair, lenders map[*piece]bool) [][]*piece 
 func apartFromAny(p *piece, members []*piece) bool {
 	return slices.ContainsFunc(members, func(member *piece) bool {
 		onePinned := (member.pin() == "") != (p.pin() == "")
-		return apart(p, member) && (!onePinned || overlapByHalf(member.span, p.span))
+		return apart(p, member) && (!onePinned || together(member, p))
 	})
 }
 
@@ -179,7 +187,7 @@ func lendersTo(members []*piece, matches map[*piece][]*piece) []*piece {
 	var lenders []*piece
 	for _, member := range members {
 		for _, p := range matches[member] {
-			if !slices.Contains(members, p) && !slices.Contains(lenders, p) && !apartFromAny(p, members) {
+			if !p.deleted() && !slices.Contains(members, p) && !slices.Contains(lenders, p) && !apartFromAny(p, members) {
 				lenders = append(lenders, p)
 			}
 		}

@@ -32,6 +32,8 @@ type made struct {
 	steady    map[fitness.Channel]float64
 	group     string
 	recovered bool
+	// pause is a stretch, in minutes, without samples.
+	pause [2]int
 }
 
 func (m made) recording() fitness.Recording {
@@ -41,6 +43,9 @@ func (m made) recording() fitness.Recording {
 	}}
 	var b fitness.SamplesBuilder
 	for s := 0; s <= (m.to-m.from)*60; s += 10 {
+		if at := m.from*60 + s; at > m.pause[0]*60 && at < m.pause[1]*60 {
+			continue
+		}
 		b.At(r.Start.Add(time.Duration(s) * time.Second))
 		for channel, value := range m.steady {
 			b.Set(channel, value)
@@ -99,6 +104,11 @@ func TestGrouping(t *testing.T) {
 	const fit, tcx, gpx = fitness.FIT, fitness.TCX, fitness.GPX
 	damaged := run("a", fit, 0, 55)
 	damaged.recovered = true
+	commute := run("a", fit, 0, 570)
+	commute.pause = [2]int{30, 540}
+	untyped := func(speed float64) made {
+		return made{label: "g", format: gpx, sport: fitness.Other, to: 480, steady: map[fitness.Channel]float64{fitness.Speed: speed, fitness.Latitude: 45, fitness.Longitude: 7}}
+	}
 	for _, c := range []struct {
 		name       string
 		recordings []made
@@ -120,6 +130,10 @@ func TestGrouping(t *testing.T) {
 		{"a strap left on through two", []made{run("a", fit, 0, 60), run("b", fit, 300, 360), sensor("s", 0, 600)}, "running: a ~s | running: b ~s"},
 		{"one recording over two workouts", []made{run("a1", fit, 0, 55), run("a2", fit, 60, 120), run("w", fit, 0, 120)}, "running: a1 ~w | running: a2 ~w"},
 		{"a long workout survives two false starts", []made{run("a1", fit, 1, 4), run("a2", fit, 5, 7), run("w", gpx, 0, 120)}, "running: w +a1 | running: a2 ~w"},
+		{"workouts during another's break", []made{commute, run("b1", fit, 240, 300), run("b2", fit, 360, 420)}, "running: a | running: b1 | running: b2"},
+		{"a day's track with a run in it", []made{untyped(0.5), run("a", fit, 60, 120)}, "running: a +g"},
+		{"a track that outlasts the watch at its pace", []made{untyped(5), run("a", fit, 0, 60)}, "running: g +a"},
+		{"a strap that guesses a distance", []made{run("a1", tcx, 0, 10), run("a2", tcx, 40, 50), as(fitness.Other, run("s", tcx, 0, 60))}, "running: a1 ~s | running: a2 ~s"},
 		{"a race and the bike computer", []made{
 			leg("a1", fitness.Swimming, 0, 30), leg("a2", fitness.Transition, 30, 33), leg("a3", fitness.Cycling, 33, 100), as(fitness.Cycling, run("b", fit, 31, 102)),
 		}, "swimming: a1 | transition: a2 | cycling: a3 +b"},
@@ -216,6 +230,22 @@ func TestJoinedRecordingsCountSharedTimeOnce(t *testing.T) {
 	samples, _ := merge.Channels(activity, recordings)
 	if odometer := samples.Values(fitness.Distance); !slices.IsSorted(odometer) || odometer[len(odometer)-1] != 33000 {
 		t.Errorf("the odometer ends at %v", odometer[len(odometer)-1])
+	}
+}
+
+func TestPiecesAddUpToWhatTheDeviceSaid(t *testing.T) {
+	versions, recordings := build([]made{run("a", fitness.FIT, 0, 60)})
+	whole := recordings[1]
+	whole.Totals.DistanceM, whole.Totals.EnergyKcal, whole.Totals.AvgHRBpm = new(20000.0), new(800.0), new(140.0)
+	recordings[1] = whole
+	cut := fitness.Edit{Ref: fitness.Ref{Key: whole.Key(), Piece: minute(15).Unix()}, Kind: fitness.EditCut}
+	var got []string
+	for _, activity := range utc.Group(versions, []fitness.Edit{cut}) {
+		totals := merge.Totals(activity, recordings)
+		got = append(got, fmt.Sprint(*totals.TimerS, *totals.DistanceM, *totals.EnergyKcal, *totals.AvgHRBpm))
+	}
+	if diff := cmp.Diff([]string{"900 5000 200 140", "2700 15000 600 140"}, got); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -5,6 +5,7 @@ package merge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -30,11 +31,40 @@ func (p *piece) sports() []fitness.Sport {
 }
 
 // isSensor reports whether the piece's length says nothing of a workout's: it
-// has no distance, and no sport, as a bare strap, or ran on for over 12 hours,
-// as the timer of a log that was never stopped.
+// has no sport and no positions, as a bare strap, or ran on for over 12 hours
+// without distance, as the timer of a log that was never stopped.
 func (p *piece) isSensor() bool {
-	return p.of.Totals.DistanceM == nil && (len(p.sports()) == 0 || p.span.Duration() > 12*time.Hour)
+	return len(p.sports()) == 0 && !p.of.Located || p.of.Totals.DistanceM == nil && p.span.Duration() > 12*time.Hour
 }
+
+func (p *piece) deleted() bool {
+	_, deleted := p.edits[fitness.EditDelete]
+	return deleted
+}
+
+// during is how much of a span the piece was recording, breaks left out.
+func (p *piece) during(span fitness.Span) time.Duration {
+	span = span.Clip(p.span)
+	active := span.Duration()
+	for _, pause := range p.of.Breaks {
+		active -= max(0, span.Overlap(pause))
+	}
+	return active
+}
+
+func (p *piece) active() time.Duration { return p.during(p.span) }
+
+// shared is how long two pieces were both recording; negative when they are apart.
+func shared(a, b *piece) time.Duration {
+	both := a.during(b.span)
+	for _, pause := range b.of.Breaks {
+		both -= max(0, a.during(pause.Clip(b.span)))
+	}
+	return both
+}
+
+// together reports whether two pieces share half of the shorter one's time.
+func together(a, b *piece) bool { return 2*shared(a, b) >= min(a.active(), b.active()) }
 
 // share scales one of the recording's totals to the piece, for comparing only.
 func (p *piece) share(total *float64) float64 {
@@ -52,7 +82,7 @@ func byRef(a, b *piece) int {
 }
 
 // piecesOf applies the edits to the current version of each recording, and
-// returns what is not deleted, by start.
+// returns the pieces by start, the deleted ones too.
 func piecesOf(versions []fitness.Version, edits []fitness.Edit) []*piece {
 	editsOf := map[fitness.Ref]map[fitness.EditKind]string{}
 	cuts := map[string][]int64{}
@@ -75,9 +105,16 @@ func piecesOf(versions []fitness.Version, edits []fitness.Edit) []*piece {
 	for key, versions := range byKey {
 		for _, p := range cut(key, current(versions), cuts[key]) {
 			p.edits = editsOf[p.ref]
-			if _, deleted := p.edits[fitness.EditDelete]; !deleted {
-				pieces = append(pieces, p)
-			}
+			pieces = append(pieces, p)
+		}
+	}
+	for _, edit := range edits {
+		var from, to int64
+		if edit.Kind != fitness.EditDelete || byKey[edit.Key] != nil {
+			continue
+		}
+		if _, err := fmt.Sscan(edit.Value, &from, &to); err == nil {
+			pieces = append(pieces, &piece{ref: edit.Ref, span: fitness.Span{Start: time.Unix(from, 0), End: time.Unix(to, 0)}, edits: editsOf[edit.Ref]})
 		}
 	}
 	slices.SortFunc(pieces, func(a, b *piece) int { return cmp.Or(a.span.Start.Compare(b.span.Start), byRef(a, b)) })

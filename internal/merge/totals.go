@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"slices"
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
@@ -36,6 +37,9 @@ func Totals(activity fitness.Activity, recordings Recordings) fitness.Totals {
 	totals := fitness.SumTotals(parts...)
 	if len(parts) > 1 {
 		totals.ElapsedS = new(activity.Span().Duration().Seconds())
+		if slices.ContainsFunc(parts, func(t fitness.Totals) bool { return t.DistanceM == nil }) {
+			totals.AvgSpeedMps = nil // it would contradict the distance and the time
+		}
 	}
 	return totals
 }
@@ -67,11 +71,11 @@ func borrow(recording fitness.Recording, member fitness.Member, span fitness.Spa
 
 // measure gives the totals of a part of a recording.
 func measure(recording fitness.Recording, span fitness.Span) fitness.Totals {
-	pauses := recording.Pauses
-	if len(pauses) == 0 {
+	pauses, own := recording.Pauses, recording.Totals
+	if len(pauses) == 0 && own.TimerS != nil && *own.TimerS+60 < *own.ElapsedS {
 		pauses = fitness.GapPauses(recording.Samples.Times)
 	}
-	totals := fitness.Measure(recording.Samples, span, pauses)
+	totals := own.Share(fitness.Measure(recording.Samples, span, pauses), fitness.Measure(recording.Samples, recording.Span(), pauses))
 	if recording.PoolLengthM != nil && len(recording.Lengths) > 0 {
 		swum := 0.0
 		for _, length := range recording.Lengths {

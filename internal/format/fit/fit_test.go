@@ -30,6 +30,7 @@ func TestRide(t *testing.T) {
 	w.OffsetS, w.ThresholdPower, w.Name = new(7200), 250, "Sweet spot"
 	got := parseOne(t, w.Bytes(t))
 	equal(t, "summary", got.Summary, fitness.Summary{
+		Located:  true,
 		Provider: fitness.ProviderFile, Format: fitness.FIT, Device: fitness.Device{Name: "Garmin Edge 530", ID: "1-3121-1234567"},
 		Start: start, OffsetS: new(7200), Sport: fitness.Cycling, Name: "Sweet spot", ThresholdPowerW: new(250.0),
 		Totals: fitness.Totals{

@@ -124,7 +124,7 @@ func (p *parser) track(creator string, whole label) error {
 	}
 	if !points.Timed() {
 		if points.Len() > 0 {
-			p.trackReason = "its track has no times, so it is a route, not a recorded workout"
+			p.trackReason = "its track has no times from 1970 to 2099, so it is a route, not a recorded workout"
 		}
 		return nil
 	}

@@ -57,7 +57,7 @@ func TestParse(t *testing.T) {
 	}.Bytes()))
 	want := fitness.Summary{
 		Provider: fitness.ProviderFile, Format: fitness.GPX, Device: fitness.Device{Name: "Wahoo ELEMNT"},
-		Start: start, OffsetS: new(-8 * 3600), Sport: fitness.Cycling, SubSport: "road", Name: "Up & down", Notes: "Windy",
+		Start: start, OffsetS: new(-8 * 3600), Sport: fitness.Cycling, SubSport: "road", Name: "Up & down", Notes: "Windy", Located: true,
 		Totals: fitness.Totals{
 			TimerS: new(100.0), ElapsedS: new(100.0), DistanceM: new(800.0), AvgSpeedMps: new(8.0), MaxSpeedMps: new(8.0),
 			AvgHRBpm: new(140.0), MaxHRBpm: new(140.0), AvgPowerW: new(200.0), MaxPowerW: new(200.0),

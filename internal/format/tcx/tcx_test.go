@@ -76,7 +76,7 @@ func TestParse(t *testing.T) {
 	want := fitness.Recording{
 		Summary: fitness.Summary{
 			Provider: fitness.ProviderFile, Format: fitness.TCX, Device: fitness.Device{Name: "Edge", ID: "3000000001"},
-			Start: start, OffsetS: new(3600), Sport: fitness.Cycling, Notes: "Up & down", Totals: totals,
+			Start: start, OffsetS: new(3600), Sport: fitness.Cycling, Notes: "Up & down", Totals: totals, Located: true,
 		},
 		Detail: fitness.Detail{Laps: []fitness.Lap{{Start: start, Totals: totals, Intensity: "active"}}},
 	}

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/musette/musette/internal/account"
@@ -119,6 +120,15 @@ func caveats(w history.Workout) string {
 	}
 	if w.Recovered {
 		notes = append(notes, "It was rebuilt from a damaged or unfinished file, so a part may be missing.")
+	}
+	if len(w.Primaries()) > 1 {
+		notes = append(notes, "The athlete joined it from parts; a figure that one part lacks covers only the others.")
+	}
+	if slices.ContainsFunc(w.Members, func(m fitness.Member) bool { return m.Role == fitness.Lender }) {
+		notes = append(notes, "Another recording ran through this and a second activity; if they are one workout, the athlete can join them on the site.")
+	}
+	if n := len(w.Samples.Times); n > 1 && *w.Totals.TimerS > float64(2*(w.Samples.Times[n-1]-w.Samples.Times[0])+3600) {
+		notes = append(notes, "Its samples cover far less time than its timer, which may have been left running.")
 	}
 	if w.LocationWithheld {
 		notes = append(notes, "It has coordinates, which need a key with the location permission.")
