@@ -35,7 +35,7 @@ type rule struct {
 	body, contentType string
 	// readOnly marks a POST that may succeed without changing the database.
 	readOnly bool
-	// testedApart marks a public route that one fixed request cannot exercise,
+	// testedApart marks a route that one fixed request cannot exercise,
 	// such as a step of a sign-in flow. Its own tests show whom it refuses.
 	testedApart bool
 	// notAllowed marks a route that answers 405 to whoever passes its gate.
@@ -128,7 +128,7 @@ func accessRules() map[string]rule {
 // walkedRules are those that the tests below request.
 func walkedRules() map[string]rule {
 	rules := accessRules()
-	maps.DeleteFunc(rules, func(_ string, r rule) bool { return r.testedApart && r.class == public })
+	maps.DeleteFunc(rules, func(_ string, r rule) bool { return r.testedApart })
 	return rules
 }
 

@@ -35,7 +35,7 @@ func oauthRules() map[string]rule {
 		"POST /keys/:id/access": {class: ownData, id: "agent", form: "preset=coach"},
 		// It is behind the user gate, but only a public rule can be tested apart, and
 		// a code works once. TestDeviceFlowThroughThePages shows whom it refuses.
-		"POST /device": {class: public, testedApart: true},
+		"POST /device": {class: ownData, testedApart: true},
 	}
 	for path, method := range agentEndpoints() {
 		rules[method+" "+path] = rule{class: public, testedApart: method != http.MethodGet}

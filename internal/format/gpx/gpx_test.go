@@ -104,7 +104,7 @@ func TestSpellingsReadTheSame(t *testing.T) {
 
 func TestFilesWithoutAWorkout(t *testing.T) {
 	const madeUp = "its track has made-up times, so it is a route, not a recorded workout"
-	const untimed = "its track has no times, so it is a route, not a recorded workout"
+	const untimed = "its track has no times from 1970 to 2099, so it is a route, not a recorded workout"
 	for content, reason := range map[string]string{
 		"":                          "it holds no track",
 		"<trk><trkseg/></trk>":      "it holds no track",
