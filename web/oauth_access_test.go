@@ -33,8 +33,7 @@ func oauthRules() map[string]rule {
 		"GET /device":           {class: ownData},
 		"GET /keys/:id/access":  {class: ownData, id: "agent"},
 		"POST /keys/:id/access": {class: ownData, id: "agent", form: "preset=coach"},
-		// It is behind the user gate, but only a public rule can be tested apart, and
-		// a code works once. TestDeviceFlowThroughThePages shows whom it refuses.
+		// A code works once. TestDeviceFlowThroughThePages shows whom it refuses.
 		"POST /device": {class: ownData, testedApart: true},
 	}
 	for path, method := range agentEndpoints() {

@@ -40,8 +40,6 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 	case workouts != nil:
 		delete(r.apple.byRoute, path.Clean(file.Path))
 		return true, r.appleRoute(ctx, file, workouts)
-	case file.Err != nil:
-		return false, nil
 	case apple.SniffClinical(file.Head):
 		return true, r.next(ctx, file.Path, func() (content, error) {
 			return content{}, fitness.Errorf(fitness.NoData, "it repeats the export in a clinical format")
