@@ -227,18 +227,28 @@ func (s *Service) Authenticate(ctx context.Context, bearer string) (Caller, erro
 	if err != nil {
 		return Caller{}, err
 	}
+	caller, works := s.callerOf(ctx, found)
+	if !works {
+		return Caller{}, badCredential()
+	}
+	return caller, nil
+}
+
+// callerOf reports whether a credential's user and grant still work, and if so
+// notes the use.
+func (s *Service) callerOf(ctx context.Context, found store.Credential) (caller Caller, works bool) {
 	now, user, grant := s.now(), s.userOf(found.User), grantOf(found.Grant)
 	if !user.Active() || grant.RevokedAt != nil || grant.Expired(now) {
-		return Caller{}, badCredential()
+		return Caller{}, false
 	}
 	if grant.LastUsedAt == nil || now.Sub(*grant.LastUsedAt) >= touchInterval {
 		grant.LastUsedAt = &now
 		if err := s.db.TouchGrant(ctx, user.ID, grant.ID, now); err != nil {
-			slog.WarnContext(ctx, "cannot note a key's last use", "error", err)
+			slog.WarnContext(ctx, "cannot note a grant's last use", "error", err)
 		}
 	}
 	grant.Access = grant.Access.under(found.Policy)
-	return Caller{User: user, Grant: grant, Policy: found.Policy}, nil
+	return Caller{User: user, Grant: grant, Policy: found.Policy}, true
 }
 
 func (s *Service) credential(ctx context.Context, bearer string) (store.Credential, error) {

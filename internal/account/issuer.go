@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"time"
 
@@ -55,18 +54,11 @@ func (s *Service) callerOfProof(ctx context.Context, proof Proof) (Caller, error
 	if err := s.checkNotBarred(found.User); err != nil {
 		return Caller{}, err
 	}
-	now, grant := s.now(), grantOf(found.Grant)
-	if grant.RevokedAt != nil || grant.Expired(now) {
+	caller, works := s.callerOf(ctx, found)
+	if !works {
 		return Caller{}, issuerRevoked(proof)
 	}
-	if grant.LastUsedAt == nil || now.Sub(*grant.LastUsedAt) >= touchInterval {
-		grant.LastUsedAt = &now
-		if err := s.db.TouchGrant(ctx, found.User.ID, grant.ID, now); err != nil {
-			slog.WarnContext(ctx, "cannot note a grant's last use", "error", err)
-		}
-	}
-	grant.Access = grant.Access.under(found.Policy)
-	return Caller{User: s.userOf(found.User), Grant: grant, Policy: found.Policy}, nil
+	return caller, nil
 }
 
 func notAllowlisted() error {
