@@ -42,6 +42,7 @@ func withApp(ctx context.Context, con console, work func(*app) error) (err error
 	if a.log, err = a.settings.logger(con.err); err != nil {
 		return err
 	}
+	slog.SetDefault(a.log) // for the services and libraries that are given no logger
 	if a.db, err = store.Open(ctx, a.settings.DatabaseURL, a.settings.DataDir); err != nil {
 		return err
 	}

@@ -125,6 +125,8 @@ type Edit struct {
 // Version is one stored version of a recording. IDs rise in order of arrival.
 type Version struct {
 	ID int64
+	// AsOf is when an export or push said it, in Unix microseconds; 0 for a file.
+	AsOf int64
 	Summary
 }
 

@@ -27,7 +27,8 @@ const (
 // parser then reports it with Problemf.
 type Collector struct {
 	// AsOf is when the source made the file. A parser that can tell sets it
-	// before its first record, so that an old export corrects nothing.
+	// before its first record. Otherwise the newest record dates the file, so
+	// that an old export corrects nothing either way.
 	AsOf time.Time
 
 	// Records counts what was taken.
@@ -39,6 +40,7 @@ type Collector struct {
 	Unread map[string]int
 
 	arrived time.Time
+	newestS int64
 	save    func([]Part) error
 	parts   map[partKey]*Part
 	held    int
@@ -78,11 +80,38 @@ func (c *Collector) NotRead(name string, count int) {
 // Err is the failure to save, after which a parser should stop and return it.
 func (c *Collector) Err() error { return c.err }
 
+func (c *Collector) dated() bool { return !c.AsOf.Equal(c.arrived) }
+
+// DateByArrival makes the file as new as its arrival, whatever it holds.
+func (c *Collector) DateByArrival() { c.arrived = time.Time{} }
+
+// Saw notes the Unix second of a record, such as a workout, that dates the file.
+func (c *Collector) Saw(second int64) { c.newestS = max(c.newestS, second) }
+
+// Stamp is the AsOf of what has been collected, in Unix microseconds.
+func (c *Collector) Stamp() int64 {
+	if c.dated() {
+		return c.AsOf.UnixMicro()
+	}
+	return min(c.newestS, c.arrived.Unix()) * 1e6
+}
+
 // Flush saves what is held. Whoever made the Collector calls it last.
 func (c *Collector) Flush() error {
 	parts := make([]Part, 0, len(c.parts))
 	for _, part := range c.parts {
 		parts = append(parts, *part)
+		for i := 0; i < len(part.Readings) && !c.dated(); i++ {
+			c.Saw(part.Readings[i].End)
+		}
+		for _, sleep := range part.Sleeps {
+			c.Saw(sleep.End)
+		}
+	}
+	for i := range parts {
+		if parts[i].AsOf = c.Stamp(); !c.dated() {
+			parts[i].Arrived = c.arrived.UnixMicro()
+		}
 	}
 	slices.SortFunc(parts, func(a, b Part) int { return cmp.Or(cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Day, b.Day)) })
 	c.parts, c.held, c.flushes = map[partKey]*Part{}, 0, c.flushes+1
@@ -102,7 +131,7 @@ func (c *Collector) part(key partKey) *Part {
 	}
 	if part == nil {
 		const overhead = 20 // a part weighs about as much as this many readings
-		part = &Part{Source: key.source, Subject: key.subject, Form: key.form, Day: key.day, AsOf: c.AsOf.UnixMicro(), Dated: !c.AsOf.Equal(c.arrived)}
+		part = &Part{Source: key.source, Subject: key.subject, Form: key.form, Day: key.day}
 		c.parts[key], c.held = part, c.held+overhead
 	}
 	return part

@@ -183,8 +183,9 @@ type Part struct {
 	// AsOf is when the source said it, in Unix microseconds. Where two parts
 	// speak of the same time, the later one is a correction.
 	AsOf int64
-	// Dated says that AsOf is the source's word, and not the time of arrival.
-	Dated    bool
+	// Arrived is 0 if AsOf is the source's word. Otherwise AsOf is that of the
+	// file's newest record, and the time of arrival settles a tie.
+	Arrived  int64
 	Readings []Reading
 	Sleeps   []Sleep
 	ECGs     []ECG

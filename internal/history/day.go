@@ -19,6 +19,8 @@ type MetricDay struct {
 	// they are the best that there are, and may come to another value.
 	Readings       []fitness.Reading
 	ReadingSources []string
+	// Bucketed says that the readings are means, so their extremes are not the day's.
+	Bucketed bool
 }
 
 // partsNear loads what can bear on a day, and how the athlete wants it merged.
@@ -40,7 +42,7 @@ func (s *Service) MetricsOn(ctx context.Context, viewer Viewer, metrics []fitnes
 			return nil, err
 		}
 		for _, merged := range view.Days(info, parts, day, day) {
-			found = append(found, MetricDay{info, merged.Value, merged.Said, merged.Readings, merged.ReadingSources})
+			found = append(found, MetricDay{info, merged.Value, merged.Said, merged.Readings, merged.ReadingSources, merged.Bucketed})
 		}
 	}
 	return found, nil

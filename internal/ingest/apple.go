@@ -5,6 +5,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"time"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/apple"
@@ -28,6 +29,7 @@ type appleExport struct {
 
 type appleWorkout struct {
 	apple.Workout
+	asOf int64
 	// routes are the files that have come, and missing counts the others.
 	routes  [][]byte
 	missing int
@@ -51,9 +53,10 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 		// Its records are saved, but the routes still need its workouts. It was
 		// judged once, so a fault in it is no news.
 		_, _ = guarded(func() (content, error) {
-			export, err := apple.Read(file.Body, fitness.NewCollector(r.entry.CreatedAt, func([]fitness.Part) error { return ctx.Err() }))
+			discard := fitness.NewCollector(r.entry.CreatedAt, func([]fitness.Part) error { return ctx.Err() })
+			export, err := apple.Read(file.Body, discard)
 			if err == nil {
-				r.apple.await(file.Path, export.Workouts)
+				r.apple.await(file.Path, discard.Stamp(), export.Workouts)
 			}
 			return content{}, err
 		})
@@ -67,7 +70,7 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 		export, err := apple.Read(ahead, saver.Collector)
 		ahead.Close()
 		if err == nil {
-			err = r.saveAppleWorkouts(ctx, saver, r.apple.await(file.Path, export.Workouts))
+			err = r.saveAppleWorkouts(ctx, saver, r.apple.await(file.Path, saver.Stamp(), export.Workouts))
 		}
 		found, err := saver.content(err)
 		found.partly = export.CutOff
@@ -79,7 +82,7 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 }
 
 // await notes the workouts that have routes, and returns the others.
-func (x *appleIndex) await(xmlPath string, workouts []apple.Workout) (ready []appleWorkout) {
+func (x *appleIndex) await(xmlPath string, asOf int64, workouts []apple.Workout) (ready []appleWorkout) {
 	export := &appleExport{path: xmlPath}
 	x.exports = append(x.exports, export)
 	if x.byRoute == nil {
@@ -87,7 +90,7 @@ func (x *appleIndex) await(xmlPath string, workouts []apple.Workout) (ready []ap
 	}
 	for _, workout := range workouts {
 		routes := slices.Compact(slices.Sorted(slices.Values(workout.RoutePaths)))
-		w := &appleWorkout{Workout: workout, missing: len(routes)}
+		w := &appleWorkout{Workout: workout, asOf: asOf, missing: len(routes)}
 		for _, route := range routes {
 			route = path.Join(path.Dir(xmlPath), route)
 			x.byRoute[route] = append(x.byRoute[route], w)
@@ -117,9 +120,10 @@ func (r *importRun) appleRoute(ctx context.Context, file archive.File, workouts 
 	if cause == nil && ready == nil {
 		cause = fitness.Errorf(fitness.NoData, "it is a part of a route, which is imported with its last part")
 	}
-	user := r.entry.UserID
+	user, asOf := r.entry.UserID, workouts[0].asOf
 	return r.nextAside(ctx, file.Path, len(data), func() (found content, _ error) {
 		found.recordings, found.failure = r.service.joinApple(ctx, user, ready)
+		found.asOf = asOf
 		if slices.ContainsFunc(found.recordings, func(r fitness.Recording) bool { return r.Incomplete }) {
 			found.remark = ", without its route, which cannot be read"
 		}
@@ -141,6 +145,7 @@ func (r *importRun) appleLeftovers(ctx context.Context) error {
 		}
 		err := r.next(ctx, export.path, func() (content, error) {
 			saver := r.newSaver(ctx)
+			saver.AsOf = time.UnixMicro(left[0].asOf)
 			found, err := saver.content(r.saveAppleWorkouts(ctx, saver, left))
 			found.remark = ", without routes; upload the whole ZIP to add those"
 			return found, err

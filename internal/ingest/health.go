@@ -44,6 +44,8 @@ func findHealthFormat(file archive.File) healthFormat {
 		}
 	case liftlog.Sniff(file.Head):
 		return func(f healthFile, into *fitness.Collector) ([]fitness.Recording, error) {
+			// The athlete's latest word on the unit counts, so the latest import does.
+			into.DateByArrival()
 			return liftlog.Read(f.data, f.zone, f.unit, into)
 		}
 	case withingscsv.Sniff(file.Path, file.Head):
@@ -68,7 +70,7 @@ func (r *importRun) readHealthFile(ctx context.Context, read healthFormat, file 
 }
 
 // newSaver makes the saver of the file being read. A later file of one import
-// corrects an earlier one, as a later import does.
+// arrives after an earlier one, as a later import does.
 func (r *importRun) newSaver(ctx context.Context) *saver {
 	arrived := r.entry.CreatedAt.Add(time.Duration(r.seen) * time.Microsecond)
 	return newSaver(ctx, r.entry, arrived, r.write)
@@ -129,13 +131,16 @@ func (s *saver) commit(save func(tx *store.Store) (changed int, err error)) {
 
 // finish saves the records still held, then workouts.
 func (s *saver) finish(workouts []fitness.Recording) error {
+	for _, workout := range workouts {
+		s.Saw(workout.Start.Unix())
+	}
 	if err := s.Flush(); err != nil {
 		return err
 	}
 	for batch := range slices.Chunk(workouts, batchFiles) {
 		var packed store.Packed
 		if packed, s.failure = store.Pack("", nil, batch); s.failure == nil {
-			packed.Synced = s.entry.Via == ViaPush
+			packed.Synced, packed.AsOf = s.entry.Via == ViaPush, s.Stamp()
 			s.commit(func(tx *store.Store) (int, error) {
 				return tx.SaveRecordings(s.ctx, s.entry.UserID, s.entry.Origin(), packed)
 			})

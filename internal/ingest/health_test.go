@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -283,6 +284,29 @@ func TestTheHistoryDoesNotDependOnOrderOrRepetition(t *testing.T) {
 			} else if diff := cmp.Diff(want, got); diff != "" || slices.Contains(got, "") {
 				t.Fatalf("round %d, order %d:\n%s", round, order, diff)
 			}
+		}
+	}
+}
+
+func TestAnOlderExportCorrectsNothingAndTheLatestUnitCounts(t *testing.T) {
+	f := newFixture(t)
+	withings := func(rows string) pack.Entry { return pack.File("aggregates_steps.csv", []byte("date,value\n"+rows)) }
+	run := func(days int, km float64) pack.Entry {
+		return export(days, appletest.Workout(appletest.Watch, "Running", at(31), at(31.5), appletest.Total("DistanceWalkingRunning", km, "km")))
+	}
+	f.load(withings("2025-03-04,14000\n2025-03-05,900\n"), run(9, 5))
+	f.load(withings("2025-03-04,1200\n"), run(3, 4))
+	f.wantDays(fitness.Steps, "03-04=14000 03-05=900")
+	f.want("07:00 running 1800s 5000m x1")
+	f.load(withings("2025-03-04,13000\n2025-03-05,900\n"))
+	f.wantDays(fitness.Steps, "03-04=13000 03-05=900")
+
+	path := t.TempDir() + "/strong.csv"
+	f.must(os.WriteFile(path, []byte(strongLog), 0o600))
+	for unit, kg := range []float64{220, 100, 220} {
+		f.must(f.ImportPaths(t.Context(), f.user.ID, []string{path}, nil, []ingest.WeightUnit{"kg", "lb"}[unit%2]))
+		if got := *f.workout(f.activities()[0].ID).Sets[0].WeightKg; math.Round(got) != kg {
+			t.Errorf("import %d gives %v kg", unit+1, got)
 		}
 	}
 }

@@ -53,8 +53,8 @@ func (s *Service) Push(ctx context.Context, user fitness.UserID, push Push) (Fil
 		})
 	}
 
-	saver := newSaver(ctx, entry, time.Time{}, write)
-	saver.AsOf = entry.TouchedAt
+	saver := newSaver(ctx, entry, entry.TouchedAt, write)
+	saver.DateByArrival()
 	workouts, err := autoexport.Read(push.Body, push.Aggregation, saver.Collector)
 	if err == nil {
 		err = saver.finish(workouts)

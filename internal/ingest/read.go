@@ -35,6 +35,8 @@ type content struct {
 	// its verdict.
 	original   []byte
 	recordings []fitness.Recording
+	// asOf is that of the export that the recordings belong to, if any.
+	asOf int64
 	// saved counts what a larger file has saved while it was read.
 	saved   tally
 	remarks store.Remarks

@@ -66,6 +66,7 @@ func (r *importRun) start(ctx context.Context, path string, size int, read func(
 		found, cause := guarded(read)
 		if cause == nil {
 			file.packed, cause = store.Pack(file.verdict.Path, found.original, found.recordings)
+			file.packed.AsOf = found.asOf
 		}
 		file.changed, file.failure, file.verdict.Remarks = found.saved.changed, found.failure, found.remarks
 		if file.failure == nil {

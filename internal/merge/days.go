@@ -1,8 +1,11 @@
 package merge
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"sort"
+	"time"
 
 	"github.com/musette/musette/internal/fitness"
 )
@@ -15,6 +18,8 @@ type Day struct {
 	Readings []fitness.Reading
 	// ReadingSources names where the readings came from.
 	ReadingSources []string
+	// Bucketed says that the readings are means, so their extremes are not the day's.
+	Bucketed bool
 }
 
 // account is what one source said of one day: readings, or its own value.
@@ -35,8 +40,8 @@ func (v View) Days(info fitness.MetricInfo, parts []fitness.Part, from, to fitne
 			accounts[day] = append(accounts[day], &account{source: voice.Source, said: fitness.Said{Source: label, Value: value}})
 		}
 		for day, readings := range byDay(voice.readings, v.Zone, divisible) {
-			said := fitness.Said{Source: label, Value: valueOf(info.Rule, readings), Readings: len(readings)}
-			accounts[day] = append(accounts[day], &account{voice.Source, sorted(readings), said})
+			said := fitness.Said{Source: label, Value: valueOf(info.Rule, sorted(readings)), Readings: len(readings)}
+			accounts[day] = append(accounts[day], &account{voice.Source, readings, said})
 		}
 	}
 	var days []Day
@@ -59,6 +64,15 @@ func valueOf(rule fitness.Rule, readings []fitness.Reading) float64 {
 	if rule == fitness.WeighIn {
 		return readings[0].Value
 	}
+	if rule == fitness.Level {
+		// A watch reads every few seconds during a workout, and every few minutes
+		// otherwise, so each five minutes count once.
+		bins, sum := runs(readings, func(r fitness.Reading) int64 { return r.Start / 300 }), 0.0
+		for _, bin := range bins {
+			sum += valueOf(fitness.Spot, bin)
+		}
+		return sum / float64(len(bins))
+	}
 	sum := 0.0
 	for _, r := range readings {
 		sum += r.Value
@@ -73,7 +87,10 @@ func valueOf(rule fitness.Rule, readings []fitness.Reading) float64 {
 // belief, and marks those that count.
 func (v View) settle(info fitness.MetricInfo, all []*account) (day Day) {
 	if info.Rule == fitness.Amount {
-		return v.settleAmount(all)
+		return v.settleAmount(info, all)
+	}
+	if info.Rule == fitness.Level {
+		v.putGlimpsesLast(all)
 	}
 	withReadings := slices.DeleteFunc(slices.Clone(all), func(a *account) bool { return a.readings == nil })
 	switch pinned := all[0].said.Source == v.Preferred; {
@@ -81,6 +98,7 @@ func (v View) settle(info fitness.MetricInfo, all []*account) (day Day) {
 		day.Value, all[0].said.Counted = all[0].said.Value, true
 		if len(withReadings) > 0 {
 			day.Readings, day.ReadingSources = withReadings[0].readings, []string{withReadings[0].said.Source}
+			day.Bucketed = withReadings[0].source.Provider == fitness.ProviderAutoExport
 		}
 		return day
 	case pinned:
@@ -89,28 +107,54 @@ func (v View) settle(info fitness.MetricInfo, all []*account) (day Day) {
 	return settleMeasurements(info, withReadings)
 }
 
+// putGlimpsesLast moves back the sources that saw under half as many hours of
+// the day as another: an export made at breakfast, or yesterday's watch.
+func (v View) putGlimpsesLast(all []*account) {
+	const enoughHours = 6
+	hours, most := map[*account]int{}, 0
+	for i := 0; i < len(all) && len(all) > 1; i++ {
+		hours[all[i]] = len(runs(all[i].readings, func(r fitness.Reading) int64 { return r.Start / hourS }))
+		most = max(most, hours[all[i]])
+	}
+	glimpse := func(a *account) bool {
+		return a.readings != nil && most >= enoughHours && 2*hours[a] < most && a.said.Source != v.Preferred
+	}
+	slices.SortStableFunc(all, func(a, b *account) int { return falseFirst(glimpse(a), glimpse(b)) })
+}
+
 // relayS is how far the time of a relayed measurement may be from the original's.
 const relayS = 120
+
+// repeats reports whether a source's reading is one of some others, which are
+// in order. A pushed point on the hour stands for all readings of that hour.
+func repeats(source fitness.Source, r fitness.Reading, others []fitness.Reading) bool {
+	isHour := source.Provider == fitness.ProviderAutoExport && fitness.Local(r.Start, r.OffsetS, time.UTC).Format("04:05") == "00:00"
+	first := sort.Search(len(others), func(i int) bool { return others[i].Start >= r.Start-relayS })
+	for _, o := range others[first:] {
+		switch {
+		case isHour && o.Start >= r.Start && o.Start < r.Start+hourS:
+			return true
+		case o.Start > r.Start+relayS:
+			return false
+		case math.Abs(r.Value-o.Value) <= 0.005*r.Value:
+			return true
+		}
+	}
+	return false
+}
 
 // settleMeasurements counts a measurement that another source repeats once.
 func settleMeasurements(info fitness.MetricInfo, all []*account) (day Day) {
 	var first *account
 	for _, a := range all {
-		earlier := day.Readings
-		for _, r := range a.readings {
-			if slices.ContainsFunc(earlier, func(o fitness.Reading) bool {
-				return max(r.Start-o.Start, o.Start-r.Start) <= relayS && math.Abs(r.Value-o.Value) <= 0.005*r.Value
-			}) {
-				continue
-			}
-			if first == nil || r.Start < day.Readings[0].Start {
-				first = a
-			}
-			day.Readings, a.said.Counted = sorted(append(slices.Clone(day.Readings), r)), true
+		own := slices.DeleteFunc(slices.Clone(a.readings), func(r fitness.Reading) bool { return repeats(a.source, r, day.Readings) })
+		if len(own) == 0 {
+			continue
 		}
-		if a.said.Counted {
-			day.ReadingSources = append(day.ReadingSources, a.said.Source)
+		if first == nil || own[0].Start < day.Readings[0].Start {
+			first = a
 		}
+		a.said.Counted, day.Readings, day.ReadingSources = true, sorted(append(day.Readings, own...)), append(day.ReadingSources, a.said.Source)
 	}
 	if day.Value = valueOf(info.Rule, day.Readings); info.Rule == fitness.WeighIn {
 		for _, a := range all {
@@ -126,32 +170,63 @@ type total struct {
 	Day
 	shares    map[*account]float64
 	preferred bool
+	// outranked marks readings of a provider that has given its own daily value.
+	outranked bool
 }
 
-func (v View) settleAmount(all []*account) Day {
-	var totals []*total
-	byProvider := map[string]*total{}
-	for _, a := range all {
-		t := byProvider[a.source.Provider]
-		if t == nil || a.readings == nil {
-			t = &total{shares: map[*account]float64{}}
-			totals = append(totals, t)
-		}
+func (v View) newTotal(accounts ...*account) *total {
+	t := &total{shares: map[*account]float64{}}
+	for _, a := range accounts {
 		share := a.said.Value
 		if a.readings != nil {
-			byProvider[a.source.Provider] = t
-			if share = t.fill(a); share == 0 && len(t.shares) > 0 {
-				continue
-			}
+			share = t.fill(a)
 		}
-		t.Value, t.shares[a], t.preferred = t.Value+share, share, t.preferred || a.said.Source == v.Preferred
+		if share > 0 || len(t.shares) == 0 {
+			t.Value, t.shares[a], t.preferred = t.Value+share, share, t.preferred || a.said.Source == v.Preferred
+		}
 	}
-	// Ties, to the precision that is stored, go to the most believed.
-	slices.SortStableFunc(totals, func(a, b *total) int {
-		if a.preferred != b.preferred {
-			return falseFirst(!a.preferred, !b.preferred)
+	return t
+}
+
+// isDayTotal reports whether an app has written a whole day's movement as one
+// reading. Sharing that out over the hours at rest would count it twice.
+func isDayTotal(info fitness.MetricInfo, a *account) bool {
+	return info.Kind == fitness.KindMovement && a.source.Wear == fitness.Elsewhere &&
+		slices.ContainsFunc(a.readings, func(r fitness.Reading) bool { return r.End-r.Start >= 12*hourS })
+}
+
+// totals lists the ways to count a day.
+func (v View) totals(info fitness.MetricInfo, all []*account) (totals []*total) {
+	var providers []string
+	filling, hasDaily := map[string][]*account{}, map[string]bool{}
+	var alone []*total
+	for _, a := range all {
+		provider := a.source.Provider
+		// A pushed total may be hours old, so the push's other groupings rival it.
+		pushed, whole := provider == fitness.ProviderAutoExport, a.readings == nil || isDayTotal(info, a)
+		if whole || pushed {
+			alone = append(alone, v.newTotal(a))
 		}
-		return int(math.Round((b.Value - a.Value) * 1e4))
+		if hasDaily[provider] = hasDaily[provider] || a.readings == nil && !pushed; whole {
+			continue
+		}
+		if filling[provider] == nil {
+			providers = append(providers, provider)
+		}
+		filling[provider] = append(filling[provider], a)
+	}
+	for _, provider := range providers {
+		totals = append(totals, v.newTotal(filling[provider]...))
+		totals[len(totals)-1].outranked = hasDaily[provider]
+	}
+	return append(totals, alone...)
+}
+
+func (v View) settleAmount(info fitness.MetricInfo, all []*account) Day {
+	totals := v.totals(info, all)
+	// Ties, to the precision that is stored, go to readings.
+	slices.SortStableFunc(totals, func(a, b *total) int {
+		return cmp.Or(falseFirst(!a.preferred, !b.preferred), falseFirst(a.outranked, b.outranked), int(math.Round((b.Value-a.Value)*1e4)))
 	})
 	day := totals[0].Day
 	for a, share := range totals[0].shares {

@@ -16,12 +16,14 @@ import (
 )
 
 var (
-	today  = fitness.DateOf(morning)
-	watch  = fitness.Source{Provider: fitness.ProviderApple, Name: "Watch", Wear: fitness.OnWrist}
-	phone  = fitness.Source{Provider: fitness.ProviderApple, Name: "Phone", Wear: fitness.InPocket}
-	app    = fitness.Source{Provider: fitness.ProviderApple, Name: "App", Wear: fitness.Elsewhere}
-	garmin = fitness.Source{Provider: fitness.ProviderGarmin, Wear: fitness.OnWrist}
-	scale  = fitness.Source{Provider: fitness.ProviderWithings, Wear: fitness.Elsewhere}
+	today    = fitness.DateOf(morning)
+	watch    = fitness.Source{Provider: fitness.ProviderApple, Name: "Watch", Wear: fitness.OnWrist}
+	phone    = fitness.Source{Provider: fitness.ProviderApple, Name: "Phone", Wear: fitness.InPocket}
+	app      = fitness.Source{Provider: fitness.ProviderApple, Name: "App", Wear: fitness.Elsewhere}
+	garmin   = fitness.Source{Provider: fitness.ProviderGarmin, Wear: fitness.OnWrist}
+	hourly   = fitness.Source{Provider: fitness.ProviderAutoExport, ID: "hour", Wear: fitness.OnWrist}
+	minutely = fitness.Source{Provider: fitness.ProviderAutoExport, ID: "minute", Wear: fitness.InPocket}
+	scale    = fitness.Source{Provider: fitness.ProviderWithings, Wear: fitness.Elsewhere}
 )
 
 // hour is a Unix second, in hours after today's midnight in UTC.
@@ -34,7 +36,8 @@ type delivery struct {
 }
 
 func deliver(t *testing.T, asOf int, fill func(delivery)) (parts []fitness.Part) {
-	c := fitness.NewCollector(morning.AddDate(0, 0, asOf), func(more []fitness.Part) error { parts = append(parts, more...); return nil })
+	c := fitness.NewCollector(morning.AddDate(1, 0, 0), func(more []fitness.Part) error { parts = append(parts, more...); return nil })
+	c.AsOf = morning.AddDate(0, 0, asOf)
 	if fill(delivery{c, t}); c.Flush() != nil {
 		t.Fatal(c.Err())
 	}
@@ -102,6 +105,35 @@ func TestDays(t *testing.T) {
 		}, "+0 500: App=500*"},
 		{"an amount is shared at midnight", steps, fitness.Source{}, func(d delivery) { d.add(phone, steps, 6000, 12, 72) },
 			"+0 1200: Phone=1200* | +1 2400: Phone=2400* | +2 2400: Phone=2400*"},
+		{"an app's total for the day fills nothing", steps, fitness.Source{}, func(d delivery) {
+			d.add(phone, steps, 11500, 8, 10)
+			d.add(app, steps, 12000, 0, 24)
+		}, "+0 12000: App=12000* Phone=11500"},
+		{"a provider's own daily value wins over its readings", steps, fitness.Source{}, func(d delivery) {
+			d.add(watch, steps, 1000, 23, 24)
+			d.took(d.Daily(app, steps, today, 200))
+		}, "+0 200: App=200* Watch=1000"},
+		{"a finer push outgrows a coarser one", steps, fitness.Source{}, func(d delivery) {
+			d.add(hourly, steps, 150, 8, 9)
+			d.add(minutely, steps, 6150, 8.5, 8.75)
+		}, "+0 6150: Health=6150* Health=150"},
+		{"a workout's many readings do not outweigh the day", fitness.HeartRateAll, fitness.Source{}, func(d delivery) {
+			d.add(watch, fitness.HeartRateAll, 60, 1, 1)
+			for s := range 50 {
+				d.add(watch, fitness.HeartRateAll, 150, 8+float64(s)/3600, 8+float64(s)/3600)
+			}
+		}, "+0 105: Watch=105*"},
+		{"a glimpse of the day does not count", fitness.HeartRateAll, fitness.Source{}, func(d delivery) {
+			d.add(watch, fitness.HeartRateAll, 50, 1, 1)
+			for h := range 24 {
+				d.add(hourly, fitness.HeartRateAll, 78, float64(h), float64(h))
+			}
+		}, "+0 78: Health=78* Watch=50"},
+		{"a pushed hour repeats its measurements", pressure, fitness.Source{}, func(d delivery) {
+			d.add(app, pressure, 160, 7.4, 7.4)
+			d.add(app, pressure, 120, 7.5, 7.5)
+			d.add(fitness.Source{Provider: fitness.ProviderAutoExport, Wear: fitness.Elsewhere}, pressure, 141, 7, 7)
+		}, "+0 140: App=140* Health=141"},
 		{"a level is one source's mean", fitness.RestingHR, fitness.Source{}, func(d delivery) {
 			d.add(app, fitness.RestingHR, 70, 8, 8)
 			d.add(watch, fitness.RestingHR, 50, -0.1, 9)
@@ -127,22 +159,37 @@ func TestDays(t *testing.T) {
 	}
 }
 
-func TestALaterExportCorrectsAndRecutsAnEarlierOne(t *testing.T) {
-	earlier := deliver(t, 0, func(d delivery) {
-		d.add(watch, fitness.Steps, 100, 8, 9)
-		d.add(watch, fitness.Steps, 200, 9, 10)
-		d.add(watch, fitness.Steps, 50, 15, 16)
-		d.took(d.Daily(garmin, fitness.Steps, today+1, 9000))
-	})
-	later := deliver(t, 30, func(d delivery) {
-		d.add(watch, fitness.Steps, 310, 8, 10)
-		d.took(d.Daily(garmin, fitness.Steps, today+1, 8000))
-	})
-	if got := daysOf(utc, fitness.Steps, slices.Concat(later, earlier)); got != "+0 360: Watch=360* | +1 8000: Garmin=8000*" {
-		t.Errorf("got %s", got)
+func TestALaterDeliveryCorrectsAndRecutsAnEarlierOne(t *testing.T) {
+	// A full export also takes back what it no longer has.
+	for source, want := range map[fitness.Source]string{scale: "+0 360: Withings=360*", watch: "+0 310: Watch=310*"} {
+		earlier := deliver(t, 0, func(d delivery) {
+			d.add(source, fitness.Steps, 100, 8, 9)
+			d.add(source, fitness.Steps, 200, 9, 10)
+			d.add(source, fitness.Steps, 50, 15, 16)
+			d.took(d.Daily(garmin, fitness.Steps, today+1, 9000))
+		})
+		later := deliver(t, 30, func(d delivery) {
+			d.add(source, fitness.Steps, 310, 8, 10)
+			d.took(d.Daily(garmin, fitness.Steps, today+1, 8000))
+		})
+		if got := daysOf(utc, fitness.Steps, slices.Concat(later, earlier)); got != want+" | +1 8000: Garmin=8000*" {
+			t.Errorf("got %s", got)
+		}
+		if merge.Supersedes(later[0], earlier[0]) || !merge.Supersedes(later[1], earlier[1]) || merge.Supersedes(earlier[1], later[1]) {
+			t.Error("only the daily value is wholly corrected")
+		}
 	}
-	if merge.Supersedes(later[0], earlier[0]) || !merge.Supersedes(later[1], earlier[1]) || merge.Supersedes(earlier[1], later[1]) {
-		t.Error("only the daily value is wholly corrected")
+}
+
+func TestAPushWinsTheIdleMinutesInItsSpan(t *testing.T) {
+	const minute = 1.0 / 60
+	earlier := deliver(t, 0, func(d delivery) { d.add(minutely, fitness.Steps, 300, 9, 9+minute) })
+	later := deliver(t, 1, func(d delivery) {
+		d.add(minutely, fitness.Steps, 300, 9-minute/2, 9+minute/2)
+		d.add(minutely, fitness.Steps, 10, 10, 10+minute)
+	})
+	if got := daysOf(utc, fitness.Steps, slices.Concat(earlier, later)); got != "+0 310: Health=310*" || !merge.Supersedes(later[0], earlier[0]) {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -124,7 +124,7 @@ func piecesOf(versions []fitness.Version, edits []fitness.Edit) []*piece {
 // current picks the version of a recording that counts: the newest, unless it
 // is a damaged or incomplete copy of a better one. Labels that it lacks come from the others.
 func current(versions []fitness.Version) fitness.Version {
-	slices.SortFunc(versions, func(a, b fitness.Version) int { return cmp.Compare(b.ID, a.ID) })
+	slices.SortFunc(versions, func(a, b fitness.Version) int { return cmp.Or(cmp.Compare(b.AsOf, a.AsOf), cmp.Compare(b.ID, a.ID)) })
 	best := slices.MinFunc(versions, func(a, b fitness.Version) int {
 		if a.Recovered && b.Recovered {
 			return cmp.Compare(b.Span().Duration(), a.Span().Duration())

@@ -34,83 +34,6 @@ func (v View) compare(a, b fitness.Source) int {
 	)
 }
 
-// voice is all that one source has said of a subject, corrections applied.
-type voice struct {
-	fitness.Source
-	readings []fitness.Reading
-	daily    map[fitness.Date]float64
-	sleeps   []fitness.Sleep
-}
-
-// voices sorts parts by source, the most believed first. A later delivery wins
-// the time that it covers, because services correct and re-cut old readings.
-// If divisible, what is left of an earlier reading counts pro rata.
-func (v View) voices(parts []fitness.Part, divisible bool) []*voice {
-	parts = slices.Clone(parts)
-	slices.SortStableFunc(parts, func(a, b fitness.Part) int {
-		if a.Source != b.Source {
-			return v.compare(a.Source, b.Source)
-		}
-		return cmp.Or(cmp.Compare(b.AsOf, a.AsOf), cmp.Compare(a.Day, b.Day))
-	})
-	var all []*voice
-	for _, ofSource := range runs(parts, func(p fitness.Part) fitness.Source { return p.Source }) {
-		said := &voice{Source: ofSource[0].Source, daily: map[fitness.Date]float64{}}
-		for _, delivery := range runs(ofSource, func(p fitness.Part) int64 { return p.AsOf }) {
-			said.hear(delivery, divisible)
-		}
-		all = append(all, said)
-	}
-	return all
-}
-
-// hear adds a delivery that is older than those heard so far.
-func (v *voice) hear(delivery []fitness.Part, divisible bool) {
-	var readings [][]fitness.Reading
-	var sleeps []fitness.Sleep
-	daily := map[fitness.Date]float64{}
-	for _, part := range delivery {
-		if part.Form != fitness.FormDaily {
-			readings, sleeps = append(readings, part.Readings), append(sleeps, part.Sleeps...)
-		} else if known, twice := daily[part.Day]; !twice || part.Readings[0].Value > known {
-			daily[part.Day] = part.Readings[0].Value
-		}
-	}
-	for day, value := range daily {
-		if _, corrected := v.daily[day]; !corrected {
-			v.daily[day] = value
-		}
-	}
-	if fresh := slices.CompactFunc(sorted(slices.Concat(readings...)), sameReading); len(v.readings) == 0 {
-		v.readings = fresh
-	} else {
-		v.readings = sorted(append(v.readings, coverOf(v.readings).rest(fresh, divisible)...))
-	}
-	slices.SortFunc(sleeps, func(a, b fitness.Sleep) int {
-		return cmp.Or(cmp.Compare(b.End-b.Start, a.End-a.Start), cmp.Compare(a.Start, b.Start), cmp.Compare(length(b), length(a)))
-	})
-	for _, sleep := range sleeps {
-		if !slices.ContainsFunc(v.sleeps, func(kept fitness.Sleep) bool { return overlaps(kept, sleep) }) {
-			v.sleeps = append(v.sleeps, sleep)
-		}
-	}
-}
-
-func sameReading(a, b fitness.Reading) bool {
-	return a.Start == b.Start && a.End == b.End && a.Value == b.Value
-}
-
-// Supersedes reports whether a later part corrects all that an earlier one
-// said, so that nothing is lost without the earlier.
-func Supersedes(later, earlier fitness.Part) bool {
-	if later.Source != earlier.Source || later.Form != earlier.Form || later.Day != earlier.Day || later.AsOf <= earlier.AsOf || later.Form == fitness.FormECG {
-		return false
-	}
-	return len(coverOf(later.Readings).rest(earlier.Readings, true)) == 0 && !slices.ContainsFunc(earlier.Sleeps, func(old fitness.Sleep) bool {
-		return !slices.ContainsFunc(later.Sleeps, func(s fitness.Sleep) bool { return overlaps(s, old) })
-	})
-}
-
 // runs cuts a list wherever the key changes.
 func runs[T any, K comparable](list []T, key func(T) K) [][]T {
 	var all [][]T
@@ -147,6 +70,20 @@ func coverOf(inOrder []fitness.Reading) cover {
 		}
 	}
 	return c
+}
+
+// with returns the cover with another added, touching only where they meet.
+func (c cover) with(other cover) cover {
+	if len(other) == 0 {
+		return c
+	}
+	first := sort.Search(len(c), func(i int) bool { return c[i].to >= other[0].from })
+	end := sort.Search(len(c), func(i int) bool { return c[i].from > other[len(other)-1].to })
+	var both []fitness.Reading
+	for _, stretch := range slices.Concat(c[first:end], other) {
+		both = append(both, fitness.Reading{Start: stretch.from, End: stretch.to})
+	}
+	return slices.Replace(c, first, end, coverOf(sorted(both))...)
 }
 
 // rest returns the readings outside the cover. One that lies partly inside

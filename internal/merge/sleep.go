@@ -144,18 +144,22 @@ func (v View) joinBouts(bouts []session) []session {
 			joined = append(joined, next)
 			continue
 		}
-		s := &joined[len(joined)-1]
-		if length(next.Sleep) > length(s.Sleep) {
-			s.Score = next.Score
-		}
-		s.End, s.Day, s.stages = next.End, next.Day, append(s.stages, next.stages...)
-		if next.OffsetS != fitness.NoOffset {
-			s.OffsetS = next.OffsetS
-		}
-		s.AsleepS, s.AwakeS, s.InBedS = plus(s.AsleepS, next.AsleepS), plus(s.AwakeS, next.AwakeS), plus(s.InBedS, next.InBedS)
-		s.DeepS, s.LightS, s.REMS = plus(s.DeepS, next.DeepS), plus(s.LightS, next.LightS), plus(s.REMS, next.REMS)
+		joined[len(joined)-1].extend(next)
 	}
 	return joined
+}
+
+// extend adds a later bout to a sleep.
+func (s *session) extend(next session) {
+	if length(next.Sleep) > length(s.Sleep) {
+		s.Score = next.Score
+	}
+	s.End, s.Day, s.stages = next.End, next.Day, append(s.stages, next.stages...)
+	if next.OffsetS != fitness.NoOffset {
+		s.OffsetS = next.OffsetS
+	}
+	s.AsleepS, s.AwakeS, s.InBedS = plus(s.AsleepS, next.AsleepS), plus(s.AwakeS, next.AwakeS), plus(s.InBedS, next.InBedS)
+	s.DeepS, s.LightS, s.REMS = plus(s.DeepS, next.DeepS), plus(s.LightS, next.LightS), plus(s.REMS, next.REMS)
 }
 
 func plus(a, b *float64) *float64 {
@@ -211,7 +215,16 @@ func groupOverlapping(sessions []session) (groups [][]session) {
 		if len(groups) == 0 || s.Start >= end {
 			groups = append(groups, nil)
 		}
-		groups[len(groups)-1], end = append(groups[len(groups)-1], s), max(end, s.End)
+		// Two sleeps of one source that another saw as one are one.
+		group := &groups[len(groups)-1]
+		if i := slices.IndexFunc(*group, func(o session) bool {
+			return o.source == s.source && (o.stages == nil) == (s.stages == nil) && o.End <= s.Start
+		}); i >= 0 {
+			(*group)[i].extend(s)
+		} else {
+			*group = append(*group, s)
+		}
+		end = max(end, s.End)
 	}
 	return groups
 }

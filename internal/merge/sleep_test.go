@@ -80,6 +80,11 @@ func TestNights(t *testing.T) {
 			d.stage(watch, asleep, 14, 15)
 			d.stage(app, asleep, 14, 15.25)
 		}, "+0 Watch 8 bed=12 nap=0.5 nap=1 (Phone) (App)"},
+		{"two sleeps that another source saw as one", "", func(d delivery) {
+			d.stage(watch, light, -1, 5)
+			d.stage(watch, light, 6.5, 10)
+			d.stage(app, asleep, -1, 10)
+		}, "+0 Watch 9.5 deep=0 awake=0 (App)"},
 		{"a nap is no night", "", func(d delivery) { d.stage(watch, asleep, 14, 15) }, "+0 nap=1"},
 		{"a shift worker's day sleep is one", "", func(d delivery) { d.stage(watch, asleep, 9, 16) }, "+0 Watch 7"},
 		{"the day of waking is where it happened", "", func(d delivery) { d.took(d.Stage(watch, asleep, hour(14), hour(22), 9*3600)) }, "+1 Watch 8"},
@@ -89,5 +94,19 @@ func TestNights(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", got, c.want)
 			}
 		})
+	}
+}
+
+func TestALaterPushErasesNoSleep(t *testing.T) {
+	summary := func(d delivery, from float64) {
+		d.took(d.Sleep(minutely, fitness.Sleep{Start: hour(from), End: hour(30), OffsetS: fitness.NoOffset, AsleepS: new((30 - from) * 3600)}))
+	}
+	earlier := deliver(t, 0, func(d delivery) { d.stage(hourly, fitness.Light, 0, 6); summary(d, 24) })
+	later := deliver(t, 1, func(d delivery) { d.stage(hourly, fitness.InBed, 0, 7); summary(d, 28) })
+	if got := nightsOf(utc, append(earlier, later...)); got != "+0 Health 6 deep=0 awake=0 bed=7 | +1 Health 6" {
+		t.Errorf("got %s", got)
+	}
+	if merge.Supersedes(later[0], earlier[0]) || merge.Supersedes(later[1], earlier[1]) {
+		t.Error("the earlier push would be dropped")
 	}
 }

@@ -38,7 +38,7 @@ func (s *Store) SaveParts(ctx context.Context, user fitness.UserID, origin strin
 		var rows []any
 		var ids []int64
 		var dirty []DayRange
-		restated := map[int64][]int64{}
+		restated := map[[2]int64][]int64{}
 		for _, part := range parts {
 			identity := partIdentity{part.Subject, part.Day, part.digest}
 			old, found := known[identity]
@@ -46,24 +46,25 @@ func (s *Store) SaveParts(ctx context.Context, user fitness.UserID, origin strin
 			case !found:
 				known[identity], added = storedPart{AsOf: part.AsOf}, added+1
 				rows = append(rows, user, part.Subject, part.Day, part.digest, part.Form,
-					part.Source.Provider, part.Source.Name, part.Source.ID, part.Source.Wear, part.AsOf, part.content)
-			case part.Dated && part.AsOf > old.AsOf:
-				restated[part.AsOf] = append(restated[part.AsOf], old.ID)
+					part.Source.Provider, part.Source.Name, part.Source.ID, part.Source.Wear, part.AsOf, part.Arrived, part.content)
+			case part.AsOf > old.AsOf:
+				when := [2]int64{part.AsOf, part.Arrived}
+				restated[when] = append(restated[when], old.ID)
 			}
 			if old.ID != 0 {
 				ids = append(ids, old.ID)
 			}
-			if !found || part.Dated && part.AsOf > old.AsOf {
+			if !found || part.AsOf > old.AsOf {
 				dirty = append(dirty, DayRange{part.Subject, part.Day, part.Day})
 			}
 		}
-		for asOf, ids := range restated {
-			if err := db.Exec("UPDATE health_parts SET as_of = ? WHERE user_id = ? AND id IN ?", asOf, user, ids).Error; err != nil {
+		for when, ids := range restated {
+			if err := db.Exec("UPDATE health_parts SET as_of = ?, arrived = ? WHERE user_id = ? AND id IN ?", when[0], when[1], user, ids).Error; err != nil {
 				return err
 			}
 		}
 		if len(rows) > 0 {
-			fresh, err := tx.insertRows(ctx, "health_parts (user_id, subject, day, digest, form, provider, source_name, source_id, wear, as_of, content)", rows, "RETURNING id")
+			fresh, err := tx.insertRows(ctx, "health_parts (user_id, subject, day, digest, form, provider, source_name, source_id, wear, as_of, arrived, content)", rows, "RETURNING id")
 			if ids = append(ids, fresh...); err != nil {
 				return err
 			}
@@ -103,7 +104,7 @@ type StoredPart struct {
 
 // StoredParts loads a user's parts of some days of one subject, by day.
 func (s *Store) StoredParts(ctx context.Context, user fitness.UserID, days DayRange) ([]StoredPart, error) {
-	rows, err := s.read(ctx).Raw(`SELECT id, day, form, provider, source_name, source_id, wear, as_of, content FROM health_parts
+	rows, err := s.read(ctx).Raw(`SELECT id, day, form, provider, source_name, source_id, wear, as_of, arrived, content FROM health_parts
 		WHERE user_id = ? AND subject = ? AND day BETWEEN ? AND ? ORDER BY day`, user, days.Subject, days.FromDay, days.ToDay).Rows()
 	if err != nil {
 		return nil, err
@@ -113,7 +114,7 @@ func (s *Store) StoredParts(ctx context.Context, user fitness.UserID, days DayRa
 	for rows.Next() {
 		part, content := StoredPart{Part: fitness.Part{Subject: days.Subject}}, []byte(nil)
 		source := &part.Source
-		if err := rows.Scan(&part.ID, &part.Day, &part.Form, &source.Provider, &source.Name, &source.ID, &source.Wear, &part.AsOf, &content); err != nil {
+		if err := rows.Scan(&part.ID, &part.Day, &part.Form, &source.Provider, &source.Name, &source.ID, &source.Wear, &part.AsOf, &part.Arrived, &content); err != nil {
 			return nil, err
 		}
 		if err := unpackPart(&part.Part, content); err != nil {

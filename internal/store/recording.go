@@ -15,6 +15,8 @@ import (
 type Packed struct {
 	// Synced says that no person sent it, so it brings back nothing deleted.
 	Synced bool
+	// AsOf is that of fitness.Version.
+	AsOf int64
 
 	name, sha256 string
 	original     []byte
@@ -113,37 +115,50 @@ func (s *Store) saveRecording(ctx context.Context, user fitness.UserID, origin s
 	if revived.Error != nil {
 		return false, revived.Error
 	}
-	var id int64
-	if err := db.Raw("SELECT id FROM recordings WHERE user_id = ? AND natural_key = ? AND digest = ?", user, r.key, r.digest).Scan(&id).Error; err != nil {
+	var versions []struct {
+		ID, AsOf int64
+		Digest   string
+	}
+	if err := db.Raw("SELECT id, as_of, digest FROM recordings WHERE user_id = ? AND natural_key = ? ORDER BY as_of DESC, id DESC", user, r.key).Scan(&versions).Error; err != nil {
 		return false, err
 	}
-	isNew := id == 0
-	if isNew {
-		err := db.Raw(`INSERT INTO recordings (user_id, natural_key, digest, original_sha256, summary)
-			VALUES (?, ?, ?, ?, ?) RETURNING id`, user, r.key, r.digest, file.sha256, r.summary).Scan(&id).Error
+	var id int64
+	for i, version := range versions {
+		if version.Digest != r.digest {
+			continue
+		}
+		// Said again at a later time, a corrected version counts again.
+		if id = version.ID; file.AsOf > version.AsOf {
+			changed = i > 0
+			err = db.Exec("UPDATE recordings SET as_of = ? WHERE user_id = ? AND id = ?", file.AsOf, user, id).Error
+		}
+	}
+	if id == 0 {
+		changed = true
+		err = db.Raw(`INSERT INTO recordings (user_id, natural_key, digest, original_sha256, as_of, summary)
+			VALUES (?, ?, ?, ?, ?, ?) RETURNING id`, user, r.key, r.digest, file.sha256, file.AsOf, r.summary).Scan(&id).Error
 		if err == nil {
 			err = db.Exec("INSERT INTO recording_bodies (recording_id, user_id, detail, samples) VALUES (?, ?, ?, ?)", id, user, r.detail, r.samples).Error
 		}
-		if err != nil {
-			return false, err
-		}
 	}
-	err = db.Exec("INSERT INTO recording_origins (recording_id, user_id, origin) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", id, user, origin).Error
-	return isNew || revived.RowsAffected > 0, err
+	if err == nil {
+		err = db.Exec("INSERT INTO recording_origins (recording_id, user_id, origin) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", id, user, origin).Error
+	}
+	return changed || revived.RowsAffected > 0, err
 }
 
 // Versions returns the summary of every version of a user's recordings.
 func (s *Store) Versions(ctx context.Context, user fitness.UserID) ([]fitness.Version, error) {
 	var rows []struct {
-		ID      int64
-		Summary string
+		ID, AsOf int64
+		Summary  string
 	}
-	if err := s.read(ctx).Raw("SELECT id, summary FROM recordings WHERE user_id = ?", user).Scan(&rows).Error; err != nil {
+	if err := s.read(ctx).Raw("SELECT id, as_of, summary FROM recordings WHERE user_id = ?", user).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
 	versions := make([]fitness.Version, len(rows))
 	for i, row := range rows {
-		versions[i].ID = row.ID
+		versions[i].ID, versions[i].AsOf = row.ID, row.AsOf
 		if err := json.Unmarshal([]byte(row.Summary), &versions[i].Summary); err != nil {
 			return nil, fmt.Errorf("recording %d: %w", row.ID, err)
 		}

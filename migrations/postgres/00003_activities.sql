@@ -55,6 +55,7 @@ CREATE TABLE recordings (
     natural_key     TEXT NOT NULL,
     digest          TEXT NOT NULL,
     original_sha256 TEXT NOT NULL,
+    as_of           BIGINT NOT NULL,
     summary         TEXT NOT NULL,
     UNIQUE (user_id, natural_key, digest)
 );

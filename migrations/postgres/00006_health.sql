@@ -12,6 +12,7 @@ CREATE TABLE health_parts (
     source_id   TEXT NOT NULL,
     wear        INTEGER NOT NULL,
     as_of       BIGINT NOT NULL,
+    arrived     BIGINT NOT NULL,
     content     BYTEA NOT NULL,
     UNIQUE (user_id, subject, day, digest)
 );

@@ -117,7 +117,11 @@ func TestBuckets(t *testing.T) {
 		"months":         {"", []string{steps(`"2025-01-20"=1`, `"2025-02-01"=8`, `"2025-03-01"=9`, `"2025-04-01"=9`)}, nil, tooLong},
 		"a weekly habit": {"", []string{floors("@1 00:00:00=2", "@8 00:00:00=3")}, []string{"floors[day] 03-01 2", "floors[day] 03-08 3"}, ""},
 		"minutes from any second": {"", []string{steps("@4 07:01:13=1", "@4 07:02:13=2", "@4 07:09:13=3")},
-			[]string{"steps[minute] 03-04 07:01:00+60 1", "steps[minute] 03-04 07:02:00+60 2", "steps[minute] 03-04 07:09:00+60 3"}, ""},
+			[]string{"steps[minute] 03-04 07:01:13+60 1", "steps[minute] 03-04 07:02:13+60 2", "steps[minute] 03-04 07:09:13+60 3"}, ""},
+		"single readings of two devices": {"", []string{`{"name":"step_count","units":"count","data":[
+			{"date":"2025-03-04 07:01:13 +0000","qty":1000,"source":"Apple Watch"},{"date":"2025-03-04 07:01:20 +0000","qty":980,"source":"iPhone"},
+			{"date":"2025-03-05 07:01:13 +0000","qty":5,"source":"Apple Watch"},{"date":"2025-03-05 08:00:01 +0000","qty":700,"source":"iPhone"}]}`},
+			[]string{"steps[second] 03-04 07:01:13+1 1000", "steps[second] 03-05 08:00:01+1 700"}, ""},
 		"midnight among minutes": {"", []string{floors("@4 00:00:00=2"), metric("heart_rate", "bpm", "@4 00:00:00=50"), steps("@4 07:01:00=9")},
 			[]string{"floors[minute] 03-04 00:00:00+60 2", "hr_bpm[points] 03-04 00:00:00+0 50", "steps[minute] 03-04 07:01:00+60 9"}, ""},
 		"a weigh-in among days": {"", []string{metric("weight_body_mass", "kg", "@4 07:01:13=70"), steps("@4 00:00:00=9")},

@@ -159,6 +159,9 @@ func (s series) sourceOf(size bucket) fitness.Source {
 }
 
 func (p *parser) add(s series, size bucket) {
+	if size == second && s.Rule == fitness.Amount && s.Kind == fitness.KindMovement {
+		s.points = ofOneDevice(s.points)
+	}
 	source := s.sourceOf(size)
 	stream := p.into.Stream(source, s.Metric)
 	for points := s.points; len(points) > 0 && p.into.Err() == nil; {
@@ -177,7 +180,6 @@ func (p *parser) add(s series, size bucket) {
 		}
 		reading := fitness.Reading{Start: at.Unix, End: at.Unix, Value: value, OffsetS: at.OffsetS}
 		if s.Rule == fitness.Amount {
-			reading.Start -= at.Clock() % int64(size)
 			reading.End = reading.Start + int64(size)
 		}
 		var taken bool
@@ -190,4 +192,22 @@ func (p *parser) add(s series, size bucket) {
 			p.problemf("%s, on %s: the value is impossible", s.name, fitness.Date(at.Clock()/int64(day)))
 		}
 	}
+}
+
+// ofOneDevice keeps, for each day, the watch's points or the others, whichever
+// come to more. Points that are not aggregated hold both devices' steps, and
+// have no length by which to tell what the two share.
+func ofOneDevice(points []point) []point {
+	watchLead := map[int64]float64{}
+	for _, p := range points {
+		if p.onWrist {
+			watchLead[p.at.Clock()/int64(day)] += p.value
+		} else {
+			watchLead[p.at.Clock()/int64(day)] -= p.value
+		}
+	}
+	return slices.DeleteFunc(points, func(p point) bool {
+		lead := watchLead[p.at.Clock()/int64(day)]
+		return p.onWrist != (lead >= 0) && p.value != 0
+	})
 }

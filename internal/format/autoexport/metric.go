@@ -3,6 +3,7 @@ package autoexport
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/apple/healthkit"
@@ -18,6 +19,8 @@ type point struct {
 	at healthkit.Time
 	// value is the systolic pressure where there is a diastolic one.
 	value, diastolic float64
+	// onWrist says that a watch had a part in it.
+	onWrist bool
 }
 
 const sleepName, pressureName = "sleep_analysis", "blood_pressure"
@@ -103,6 +106,7 @@ func (p *parser) point() (point, night) {
 	if at.at.Unix == 0 {
 		at.at = n.segment.from
 	}
+	at.onWrist = strings.Contains(strings.ToLower(n.source), "watch")
 	return at, n
 }
 

@@ -89,7 +89,7 @@ func figureOf(metric history.MetricDay) dayFigure {
 			figure.Sources = append(figure.Sources, said.Source)
 		}
 	}
-	if metric.Rule != fitness.Amount && len(metric.Readings) > 0 {
+	if metric.Rule != fitness.Amount && len(metric.Readings) > 0 && !metric.Bucketed {
 		byValue := func(a, b fitness.Reading) int { return cmp.Compare(a.Value, b.Value) }
 		figure.Min = tools.Round(new(slices.MinFunc(metric.Readings, byValue).Value), metric.Decimals)
 		figure.Max = tools.Round(new(slices.MaxFunc(metric.Readings, byValue).Value), metric.Decimals)
