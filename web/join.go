@@ -13,7 +13,7 @@ import (
 // joinPage leaves the link usable, since chat apps fetch links to preview them.
 func (s *Server) joinPage(c echo.Context) error {
 	next := localPath(cmp.Or(c.QueryParam("next"), s.rememberedNext(c)))
-	return s.showJoin(c, views.Form{Values: url.Values{"next": {next}}})
+	return s.showJoin(c, views.Form{Values: url.Values{"next": {next}, "revoke": {"on"}}})
 }
 
 func (s *Server) showJoin(c echo.Context, form views.Form) error {
@@ -26,14 +26,14 @@ func (s *Server) showJoin(c echo.Context, form views.Form) error {
 
 func (s *Server) join(c echo.Context) error {
 	form := posted(c)
-	next := localPath(form.Get("next"))
+	next, keep := localPath(form.Get("next")), !form.Has("revoke")
 	if form.Has("provider") {
-		if err := s.setOut(c, account.NewTrip{Next: next, LinkToken: c.Param("token"), Timezone: form.Get("timezone")}); err != nil {
+		if err := s.setOut(c, account.NewTrip{Next: next, LinkToken: c.Param("token"), Timezone: form.Get("timezone"), KeepAccess: keep}); err != nil {
 			return refuse(c, err, s.showJoin)
 		}
 		return nil
 	}
-	join := account.Join{Email: form.Get("email"), Password: form.Get("password"), Timezone: form.Get("timezone")}
+	join := account.Join{Email: form.Get("email"), Password: form.Get("password"), Timezone: form.Get("timezone"), KeepAccess: keep}
 	joined, token, err := s.Accounts.UseLink(c.Request().Context(), c.Param("token"), join, clientOf(c))
 	if err != nil {
 		return refuse(c, err, s.showJoin)

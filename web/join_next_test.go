@@ -23,7 +23,7 @@ func TestJoiningWhileConnectingAnAgent(t *testing.T) {
 	}
 	for name, join := range map[string]func(client *webtest.Client, signIn *webtest.Page, link string, person identitytest.Person) *webtest.Page{
 		"provider": func(_ *webtest.Client, signIn *webtest.Page, _ string, person identitytest.Person) *webtest.Page {
-			return c.providers.Leave(signIn, "google", person).Back().Form("main form").Submit()
+			return c.providers.Leave(signIn, "oidc", person).Back().Form("main form").Submit()
 		},
 		"pasted": func(_ *webtest.Client, signIn *webtest.Page, link string, _ identitytest.Person) *webtest.Page {
 			again := signIn.Form("/signin/link").Set("link", link[:len(link)-1]).Submit().Want(http.StatusBadRequest, "incomplete")

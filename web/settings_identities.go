@@ -34,6 +34,21 @@ func (s *Server) refuseOnLinked(c echo.Context, err error) error {
 	})
 }
 
+// ownerOnly guards an action that adds a way in. Its page sends the form again
+// with the password.
+func (s *Server) ownerOnly(action echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		current, _ := signedIn(c)
+		err := s.Accounts.ConfirmOwner(c.Request().Context(), current, posted(c).Get("password"), clientOf(c))
+		if err == nil {
+			return action(c)
+		}
+		return refuse(c, err, func(c echo.Context, form views.Form) error {
+			return s.showForm(c, form, views.ConfirmOwnerPage(form, s.Accounts.PasswordSignIn() && current.User.HasPassword))
+		})
+	}
+}
+
 func (s *Server) linkProvider(c echo.Context) error {
 	if err := s.setOut(c, account.NewTrip{User: new(userOf(c))}); err != nil {
 		return s.refuseOnLinked(c, err)

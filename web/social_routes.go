@@ -24,11 +24,11 @@ func (s *Server) socialRoutes(to gates) {
 	to.visitor.POST("/welcome/:token", s.welcome)
 	to.visitor.POST("/welcome/:token/request", s.askForAccess)
 
-	to.user.POST("/settings/identities", s.linkProvider)
+	to.user.POST("/settings/identities", s.ownerOnly(s.linkProvider))
 	to.user.GET("/settings/identities/:id/unlink", s.confirmUnlink)
 	to.user.POST("/settings/identities/:id/unlink", s.unlink)
 	to.user.POST("/settings/identities/:id/allow", s.allowIssuer)
-	to.user.POST("/settings/claims/:id/confirm", s.confirmClaim)
+	to.user.POST("/settings/claims/:id/confirm", s.ownerOnly(s.confirmClaim))
 
 	to.admin.POST("/admin/requests/:id/approve", s.approveRequest)
 	to.admin.POST("/admin/requests/:id/dismiss", s.dismissRequest)

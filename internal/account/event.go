@@ -19,6 +19,7 @@ const (
 	ResetLinkMade          EventKind = "reset_link_made"
 	ResetLinkMadeByCommand EventKind = "reset_link_made_by_command"
 	ResetLinkUsed          EventKind = "reset_link_used"
+	GrantsRevokedByReset   EventKind = "grants_revoked_by_reset"
 	RoleGiven              EventKind = "admin_role_given"
 	RoleTaken              EventKind = "admin_role_taken"
 	AccountDisabled        EventKind = "disabled"
@@ -64,6 +65,8 @@ func eventText(row store.AccountEvent) string {
 		return "The operator made a link that sets your password, by command."
 	case ResetLinkUsed:
 		return "Your password was set through a link, which ended your earlier sign-ins."
+	case GrantsRevokedByReset:
+		return "All of your keys and agents were revoked when a reset link was used."
 	case RoleGiven:
 		return admin + " made you an admin."
 	case RoleTaken:

@@ -113,11 +113,29 @@ func (s *Service) match(ctx context.Context, db *store.Store, proof Proof) (m ma
 		return m, s.checkNotBarred(user)
 	}
 	for _, email := range proof.Emails {
-		if allowed, err := db.Allows(ctx, email); err != nil || allowed {
-			return match{standing: welcome, email: email}, err
+		allowed, err := db.Allows(ctx, email)
+		if err != nil {
+			return m, err
+		}
+		if allowed {
+			return match{standing: welcome, email: email}, s.checkInvitation(ctx, db, proof, email)
 		}
 	}
 	return match{standing: unlisted, email: proof.Emails[0]}, nil
+}
+
+// checkInvitation keeps an invited address for the holder of its link, unless
+// the issuer knows who has the address today.
+func (s *Service) checkInvitation(ctx context.Context, db *store.Store, proof Proof, email string) error {
+	if proof.Authoritative {
+		return nil
+	}
+	invited, err := db.HasOpenLinkTo(ctx, email, s.now())
+	if err != nil || !invited {
+		return err
+	}
+	return fitness.Errorf(fitness.Forbidden, "%s has been invited, and %s cannot show that the address is yours today. "+
+		"Open the invitation link and choose %[2]s there, or ask an admin for a new link.", email, proof.Provider)
 }
 
 func (s *Service) checkNotBarred(user store.User) error {
@@ -127,11 +145,14 @@ func (s *Service) checkNotBarred(user store.User) error {
 	return fitness.Errorf(fitness.Forbidden, "That account is disabled or not on the allowlist. An admin must let you back in first.")
 }
 
-// awaitsOwner reports whether an account has no way in yet but an open link,
-// as after `musette user add`. The link's expiry bounds how old its address can be.
+// awaitsOwner reports whether an account is unused and has no way in but an open
+// link, as after `musette user add`. The link's expiry bounds how old its address can be.
 func (s *Service) awaitsOwner(ctx context.Context, db *store.Store, user store.User) (bool, error) {
 	identities, err := db.Identities(ctx, user.ID)
 	if err != nil || user.PasswordHash != "" || len(identities) > 0 {
+		return false, err
+	}
+	if used, err := db.HasGrantsOrImports(ctx, user.ID); err != nil || used {
 		return false, err
 	}
 	return db.HasOpenLinkTo(ctx, user.Email, s.now())

@@ -7,6 +7,7 @@ import (
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/store"
 )
 
 const (
@@ -217,7 +218,7 @@ func TestLinksWorkThroughAProvider(t *testing.T) {
 	refused(t, errOf(s.Session(ctx, oldSignIn)), fitness.Unauthorized)
 	refused(t, errOf2(s.SignIn(ctx, athlete.Email, password, home)), fitness.Unauthorized)
 	refused(t, errOf(s.arrive(proofOf("lost", athlete.Email))), fitness.Conflict)
-	equal(t, s.events(athlete)[:3], []account.EventKind{account.IdentityLinked, account.IdentityUnlinked, account.ResetLinkUsedWithProvider})
+	equal(t, s.events(athlete)[:4], []account.EventKind{account.IdentityLinked, account.ResetLinkUsedWithProvider, account.IdentityUnlinked, account.GrantsRevokedByReset})
 }
 
 func TestWithPasswordsOffNothingTakesOne(t *testing.T) {
@@ -229,4 +230,29 @@ func TestWithPasswordsOffNothingTakesOne(t *testing.T) {
 	refused(t, errOf2(off.UseLink(ctx, s.invite(admin, "new@example.com"), account.Join{Password: password}, home)), fitness.Forbidden)
 	refused(t, errOf2(off.AddUser(ctx, account.NewUser{Email: "other@example.com", Password: password})), fitness.Forbidden)
 	s.signIn(athlete)
+}
+
+func TestAnInvitedAddressNeedsItsLinkOrAnAuthority(t *testing.T) {
+	s, admin, _ := newClub(t)
+	ok(t, s.Allow(t.Context(), admin, "example.org"))
+	hearsay := proofOf("1", "new@example.org")
+	hearsay.Authoritative = false
+	early := must(s.arrive(hearsay)).NewcomerToken
+	invitation := s.invite(admin, "new@example.org")
+	refused(t, errOf(s.arrive(hearsay)), fitness.Forbidden)
+	refused(t, errOf2(s.Welcome(t.Context(), thisBrowser, early, "", home)), fitness.Forbidden)
+	equal(t, s.signedInBy(s.arriveByLink(invitation, hearsay)).Email, "new@example.org")
+}
+
+func TestAnAccountWithAKeyOrAnImportAwaitsNobody(t *testing.T) {
+	s := newServer(t)
+	keyed := accounttest.Add(t, s.Service, account.NewUser{Email: "keyed@example.com"})
+	s.key(keyed)
+	filled := accounttest.Add(t, s.Service, account.NewUser{Email: "filled@example.com"})
+	ok(t, s.db.CreateImport(t.Context(), store.Import{ID: "import", UserID: filled.ID, CreatedAt: start, TouchedAt: start}))
+	for _, user := range []account.User{keyed, filled} {
+		must(s.ResetLinkByCommand(t.Context(), user.Email))
+		refused(t, errOf(s.arrive(proofOf("1", user.Email))), fitness.Conflict)
+		refused(t, errOf(s.AuthenticateProof(t.Context(), proofOf("1", user.Email))), fitness.Unauthorized)
+	}
 }

@@ -94,3 +94,14 @@ func TestARevokedIssuerGrantStaysRevoked(t *testing.T) {
 	ok(t, s.linkProvider(athlete, proof))
 	staysRevoked()
 }
+
+func TestBarringEndsTokensThatHadMadeNoGrantYet(t *testing.T) {
+	s, admin, athlete := newClub(t)
+	ctx, proof := t.Context(), proofOf("1", athlete.Email)
+	ok(t, s.linkProvider(athlete, proof))
+	ok(t, s.SetDisabled(ctx, admin, athlete.ID, true))
+	ok(t, s.SetDisabled(ctx, admin, athlete.ID, false))
+	refused(t, errOf(s.AuthenticateProof(ctx, proof)), fitness.Unauthorized)
+	ok(t, s.AllowIssuer(ctx, athlete, must(s.Identities(ctx, athlete))[0].ID))
+	equal(t, must(s.AuthenticateProof(ctx, proof)).User.ID, athlete.ID)
+}

@@ -36,6 +36,9 @@ type Link struct {
 	// Email is empty for LinkSetup, whose user chooses it.
 	Email                string
 	CreatedAt, ExpiresAt time.Time
+	// Entered says that the user of a LinkReset has had a way in, so that
+	// someone else may have used it. Only Service.Link sets it.
+	Entered bool
 }
 
 // LinkPath is where the site serves the link with this token.
@@ -121,7 +124,11 @@ func (s *Service) openLink(ctx context.Context, db *store.Store, tokenHash strin
 // Link looks at a link without using it up. A dead one is NotFound.
 func (s *Service) Link(ctx context.Context, token string) (Link, error) {
 	row, err := s.openLink(ctx, s.db, secret.Hash(token))
-	return linkOf(row), err
+	link := linkOf(row)
+	if err == nil && row.UserID != nil {
+		link.Entered, err = hasHadWayIn(ctx, s.db, *row.UserID)
+	}
+	return link, err
 }
 
 // Join is what someone enters on a link's page.
@@ -131,6 +138,8 @@ type Join struct {
 	Password string
 	// Timezone is that of a new account, UTC when empty. LinkReset ignores it.
 	Timezone string
+	// KeepAccess leaves the identities, keys and agents that LinkReset would end.
+	KeepAccess bool
 }
 
 // UseLink creates the account or sets the password that a link stands for, and
@@ -152,6 +161,11 @@ func (s *Service) UseLink(ctx context.Context, linkToken string, join Join, clie
 		// It may have been used while the password was being hashed.
 		if _, err := s.openLink(ctx, tx, link.TokenHash); err != nil {
 			return err
+		}
+		if !join.KeepAccess {
+			if err := s.shutOthersOut(ctx, tx, link, Proof{}); err != nil {
+				return err
+			}
 		}
 		if row, err = s.applyLink(ctx, tx, link, row); err != nil {
 			return err

@@ -161,8 +161,8 @@ func TestResetLink(t *testing.T) {
 	refused(t, errOf(s.Session(ctx, token)), fitness.Unauthorized)
 	refused(t, s.try(athlete.Email, password, home.IP), fitness.Unauthorized)
 	ok(t, s.try(athlete.Email, newPassword, home.IP))
-	equal(t, s.events(athlete), []account.EventKind{account.ResetLinkUsed, account.ResetLinkMade, account.ResetLinkMadeByCommand, account.CreatedByCommand})
-	equal(t, must(s.Events(ctx, athlete, 0)).Items[1].Text, "The admin admin@example.com made a link that resets your password.")
+	equal(t, s.events(athlete), []account.EventKind{account.ResetLinkUsed, account.GrantsRevokedByReset, account.ResetLinkMade, account.ResetLinkMadeByCommand, account.CreatedByCommand})
+	equal(t, must(s.Events(ctx, athlete, 0)).Items[2].Text, "The admin admin@example.com made a link that resets your password.")
 	equal(t, s.events(admin), []account.EventKind{account.CreatedByCommand})
 
 	link = must(s.ResetLink(ctx, admin, athlete.ID))

@@ -3,14 +3,19 @@ package account
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
 )
 
-// SignInLifetime is how long a sign-in lasts from its start.
-const SignInLifetime = 30 * day
+const (
+	// SignInLifetime is how long a sign-in lasts from its start.
+	SignInLifetime = 30 * day
+	// RecentSignIn is how long from its start a sign-in stands in for the password.
+	RecentSignIn = 10 * time.Minute
+)
 
 // SignIn is one browser's stay in an account.
 type SignIn = store.SignIn
@@ -159,6 +164,35 @@ func (s *Service) ChangePassword(ctx context.Context, session Session, oldPasswo
 		row.PasswordHash = hash
 		return s.setPassword(ctx, tx, row, session.SignIn.ID, PasswordChanged)
 	})
+}
+
+// ConfirmOwner must pass before a session adds a way into its account, since a
+// browser may have been left open. It takes a recent sign-in, or else the
+// password, and is Forbidden with neither. Wrong tries count as they do for
+// SignIn, and their field error names "password".
+func (s *Service) ConfirmOwner(ctx context.Context, session Session, password string, client Client) error {
+	if s.now().Sub(session.SignIn.CreatedAt) < RecentSignIn {
+		return nil
+	}
+	if password == "" || s.passwords.off {
+		return fitness.Errorf(fitness.Forbidden, "This adds a way into your account, so confirm that it is you first.")
+	}
+	row, err := s.activeUser(ctx, s.db, session.User.ID)
+	if err != nil {
+		return err
+	}
+	try := newAttempt(row.Email, client)
+	if err := s.countAttempt(ctx, &try); err != nil {
+		return err
+	}
+	right, err := s.passwords.matches(ctx, password, row.PasswordHash)
+	if err != nil {
+		return err
+	}
+	if !right {
+		return fitness.FieldErrorf("password", "That is not your password. If you forgot it, ask an admin for a reset link.")
+	}
+	return s.db.Transaction(ctx, func(tx *store.Store) error { return s.uncountAttempt(ctx, tx, try) })
 }
 
 // setPassword saves row's hash, and ends its links and all sign-ins but keep.

@@ -30,6 +30,8 @@ type NewTrip struct {
 	// LinkToken is a one-time link to use with the provider in place of a
 	// password, and Timezone that of the account that it creates. Optional.
 	LinkToken, Timezone string
+	// KeepAccess is as in Join.
+	KeepAccess bool
 	// User is who links the provider to their account. Optional.
 	User *User
 }
@@ -67,7 +69,7 @@ func (s *Service) StartTrip(ctx context.Context, n NewTrip, client Client) (Trip
 		return Trip{}, fitness.Errorf(fitness.Invalid, "The address that led here is too long or damaged. Sign in first, then open it again.")
 	}
 	now, state := s.now(), secret.NewToken("")
-	row := store.SignInTrip{TokenHash: bound("trip", n.Browser, state), Provider: n.Provider, Next: n.Next, ExpiresAt: now.Add(TripLifetime)}
+	row := store.SignInTrip{TokenHash: bound("trip", n.Browser, state), Provider: n.Provider, Next: n.Next, KeepAccess: n.KeepAccess, ExpiresAt: now.Add(TripLifetime)}
 	if n.User != nil {
 		row.UserID = &n.User.ID
 	}
@@ -189,6 +191,11 @@ func (s *Service) arriveByLink(ctx context.Context, tx *store.Store, trip Trip, 
 	row, err := s.rowForLink(link, Join{Email: proof.Emails[0], Timezone: trip.row.Timezone})
 	if err != nil {
 		return "", err
+	}
+	if !trip.row.KeepAccess {
+		if err := s.shutOthersOut(ctx, tx, link, proof); err != nil {
+			return "", err
+		}
 	}
 	if row, err = s.applyLink(ctx, tx, link, row); err != nil {
 		return "", err

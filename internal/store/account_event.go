@@ -29,3 +29,9 @@ func (s *Store) AccountEvents(ctx context.Context, user fitness.UserID, before i
 		WHERE e.user_id = ? AND e.id < ? ORDER BY e.id DESC LIMIT ?`, user, before, limit).Scan(&events).Error
 	return events, err
 }
+
+// HasAccountEvent reports whether a user's log holds an event of this kind.
+func (s *Store) HasAccountEvent(ctx context.Context, user fitness.UserID, kind string) (found bool, err error) {
+	err = s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM account_events WHERE user_id = ? AND kind = ?)", user, kind).Row().Scan(&found)
+	return found, err
+}

@@ -51,6 +51,9 @@ func (s *Store) EndBarredCredentials(ctx context.Context, now time.Time) error {
 	if err := s.write(ctx).Exec("UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL AND "+barred, now).Error; err != nil {
 		return err
 	}
+	if err := s.closeIssuers(ctx, barred); err != nil {
+		return err
+	}
 	return s.write(ctx).Exec("DELETE FROM links WHERE NOT (" + linkStands + ")").Error
 }
 

@@ -91,6 +91,21 @@ func (s *Store) RevokeGrant(ctx context.Context, user fitness.UserID, id int64, 
 	return mustChange(s.write(ctx).Exec("UPDATE grants SET revoked_at = ? WHERE user_id = ? AND id = ? AND revoked_at IS NULL", now, user, id), noSuchGrant)
 }
 
+// RevokeGrants ends all of a user's grants, and those that the tokens of their
+// identities have yet to make. Call it in a transaction.
+func (s *Store) RevokeGrants(ctx context.Context, user fitness.UserID, now time.Time) error {
+	if err := s.closeIssuers(ctx, "user_id = ?", user); err != nil {
+		return err
+	}
+	return s.write(ctx).Exec("UPDATE grants SET revoked_at = ? WHERE user_id = ? AND revoked_at IS NULL", now, user).Error
+}
+
+// HasGrantsOrImports reports whether a user has either, in any state.
+func (s *Store) HasGrantsOrImports(ctx context.Context, user fitness.UserID) (found bool, err error) {
+	err = s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM grants WHERE user_id = ?) OR EXISTS (SELECT 1 FROM imports WHERE user_id = ?)", user, user).Row().Scan(&found)
+	return found, err
+}
+
 // TouchGrant notes that a grant was used.
 func (s *Store) TouchGrant(ctx context.Context, user fitness.UserID, id int64, now time.Time) error {
 	return s.write(ctx).Exec("UPDATE grants SET last_used_at = ? WHERE user_id = ? AND id = ?", now, user, id).Error

@@ -38,3 +38,10 @@ func (s *Store) RevokeIssuerGrant(ctx context.Context, user fitness.UserID, issu
 	return s.write(ctx).Exec(`UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL
 		AND id IN (SELECT grant_id FROM issuer_grants WHERE user_id = ? AND issuer = ?)`, now, user, issuer).Error
 }
+
+// closeIssuers keeps the next token from making a first grant for the
+// identities that where selects, since it may have been issued before now.
+func (s *Store) closeIssuers(ctx context.Context, where string, args ...any) error {
+	return s.write(ctx).Exec("INSERT INTO issuer_grants (user_id, issuer) SELECT user_id, issuer FROM identities WHERE "+where+
+		" ON CONFLICT (user_id, issuer) DO NOTHING", args...).Error
+}

@@ -12,6 +12,8 @@ type SignInTrip struct {
 	TokenHash, Provider, Next string
 	// LinkHash and Timezone are set for a trip that uses a one-time link.
 	LinkHash, Timezone string
+	// KeepAccess says that a reset link leaves other identities and grants.
+	KeepAccess bool
 	// UserID is set for a trip that links a provider to that user.
 	UserID    *fitness.UserID
 	ExpiresAt time.Time
@@ -25,8 +27,8 @@ func (s *Store) CreateTrip(ctx context.Context, trip SignInTrip) error {
 // TakeTrip deletes and returns a trip that has not expired at now, so only one caller gets it.
 func (s *Store) TakeTrip(ctx context.Context, tokenHash, provider string, now time.Time) (trip SignInTrip, err error) {
 	query := s.write(ctx).Raw(`DELETE FROM sign_in_trips WHERE token_hash = ? AND provider = ? AND expires_at > ?
-		RETURNING next, link_hash, timezone, user_id`, tokenHash, provider, now)
-	err = scanFields(query, "There is no such sign-in under way.", &trip.Next, &trip.LinkHash, &trip.Timezone, &trip.UserID)
+		RETURNING next, link_hash, timezone, keep_access, user_id`, tokenHash, provider, now)
+	err = scanFields(query, "There is no such sign-in under way.", &trip.Next, &trip.LinkHash, &trip.Timezone, &trip.KeepAccess, &trip.UserID)
 	return trip, err
 }
 

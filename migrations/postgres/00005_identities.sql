@@ -22,6 +22,8 @@ CREATE TABLE sign_in_trips (
     -- Set for a trip that uses a one-time link.
     link_hash  TEXT NOT NULL,
     timezone   TEXT NOT NULL,
+    -- Whether a reset link leaves the user's other identities and their grants.
+    keep_access BOOLEAN NOT NULL,
     -- Set for a trip that links a provider to this user.
     user_id    BIGINT REFERENCES users (id) ON DELETE CASCADE,
     expires_at TIMESTAMPTZ NOT NULL
@@ -65,7 +67,8 @@ CREATE TABLE identity_claims (
 );
 
 -- The grant that an outside issuer's tokens open. The row outlives a revoked
--- grant, so that the next token does not make another.
+-- grant, so that the next token does not make another. One without a grant
+-- counts as revoked.
 CREATE TABLE issuer_grants (
     user_id  BIGINT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     issuer   TEXT NOT NULL,
