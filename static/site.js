@@ -60,6 +60,12 @@ async function poll(element) {
 }
 document.querySelectorAll("[data-poll]").forEach(poll);
 
+// A polled page carries no CSRF token, so a form taken from one borrows this page's.
+document.addEventListener("submit", (event) => {
+  const token = event.target.elements.csrf;
+  if (token) token.value ||= document.querySelector('[name=csrf]:not([value=""])')?.value ?? "";
+}, { capture: true });
+
 // <form data-once> ignores the second half of a double click, whose reply
 // would replace the only page that shows a new secret.
 for (const form of document.querySelectorAll("form[data-once]")) {

@@ -25,6 +25,17 @@ class Row {
     this.outcome = element("div", { className: "outcome" });
     // The whole line is read out, so that a verdict comes with its file's name.
     list.append(element("li", { ariaAtomic: "true" }, element("div", {}, this.title, this.outcome)));
+    this.outcome.addEventListener("submit", (event) => this.answer(event));
+  }
+
+  // answer sends a form in the outcome without leaving the page, where other files may be on their way.
+  async answer(event) {
+    event.preventDefault();
+    const request = { method: "POST", body: new URLSearchParams(new FormData(event.target, event.submitter)) };
+    const address = event.target.action;
+    this.say("", "Waiting");
+    await fetch(address, request).catch(() => {}); // If it did not arrive, the question comes back.
+    if (importing.push(this) === 1) watch();
   }
 
   say(tone, status, text = "") {
@@ -65,7 +76,7 @@ function add(files) {
 // send resolves when the request has ended, however it ended.
 function send(file, row) {
   const bar = element("progress", { className: "meter", max: 1, value: 0, ariaLabel: "Progress of the upload" });
-  row.say("", "Sending");
+  row.say("", "Sending", "Keep this tab open until it has arrived.");
   row.outcome.append(bar);
 
   const body = new FormData();

@@ -127,6 +127,14 @@ func (a Activity) strokeRows(m measures) (rows []readingRow) {
 	return rows
 }
 
+// setRemark spells out a device's slug, and leaves a name from a log as it was written.
+func setRemark(set fitness.Set) string {
+	isSlug := set.Exercise == strings.ToLower(set.Exercise) && !strings.Contains(set.Exercise, " ")
+	kind := map[string]string{"warmup": "warm-up", "failure": "to failure", "drop": "drop set"}[set.Kind]
+	parts := []string{either(isSlug, slugLabel(set.Exercise), set.Exercise), kind, set.Notes}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
 // setRows gives each set with the rest that follows it.
 func (a Activity) setRows(m measures) (rows []readingRow) {
 	for i, set := range a.Sets {
@@ -137,9 +145,11 @@ func (a Activity) setRows(m measures) (rows []readingRow) {
 		if i+1 < len(a.Sets) && a.Sets[i+1].Rest {
 			rest = a.Sets[i+1].DurationS
 		}
-		rows = append(rows, readingRow{Title: strconv.Itoa(len(rows) + 1), Remark: slugLabel(set.Exercise), Readings: []reading{
+		rows = append(rows, readingRow{Title: strconv.Itoa(len(rows) + 1), Remark: setRemark(set), Readings: []reading{
 			{Label: "Reps", Number: optionalCount(set.Reps)},
 			m.weight().reading("Weight", set.WeightKg),
+			either(m.imperial, unit{Symbol: "yd", per: metresPerYard}, storedUnit("m", 0)).reading("Distance", set.DistanceM),
+			storedUnit("", 1).reading("RPE", set.RPE),
 			{Label: "Time", Number: optionalStopwatch(set.DurationS)},
 			{Label: "Rest", Number: optionalStopwatch(rest)},
 		}})

@@ -22,7 +22,7 @@ type Coverage struct {
 }
 
 func trackTitle(t history.Track) string {
-	return slugLabel(string(t.Kind)) + " from " + cmp.Or(t.Source, "all sources")
+	return kindName(t.Kind) + " from " + cmp.Or(t.Source, "all sources")
 }
 
 // trackURL leads to a track's calendar; year 0 is its latest.
@@ -37,16 +37,29 @@ func trackURL(t history.Track, year int) string {
 	return "/coverage?" + query.Encode()
 }
 
-func dayURL(day fitness.Date) string { return fmt.Sprintf("/activities?from=%s&to=%[1]s", day) }
-
 func dateLabel(day fitness.Date) string { return day.Time().Format("2 Jan 2006") }
 
 func dateRange(from, to fitness.Date) string {
 	return dateLabel(from) + either(from == to, "", " to "+dateLabel(to))
 }
 
-func dayLabel(day history.DayCount) string {
-	return dateLabel(day.Day) + ": " + counted(day.Count, "activity", "activities")
+func isActivities(t history.Track) bool { return t.Kind == history.KindActivities }
+
+func dayLabel(t history.Track, day history.DayCount) string {
+	return dateLabel(day.Day) + ": " + either(isActivities(t), counted(day.Count, "activity", "activities"), kindName(t.Kind))
+}
+
+func trackSummary(t history.Track) string {
+	summary := either(isActivities(t), counted(t.Count, "activity", "activities"), counted(t.Count, "day", "days")) + " · " + dateRange(t.First(), t.Last())
+	if history.GapDays(t.Kind) == 0 {
+		return summary
+	}
+	return summary + " · " + either(len(t.Gaps) == 0, "no gaps", counted(len(t.Gaps), "gap", "gaps"))
+}
+
+func gapsLead(t history.Track) string {
+	return fmt.Sprintf("%d days or more without %s from %s. %s", history.GapDays(t.Kind), string(t.Kind)+either(isActivities(t), "", " data"), cmp.Or(t.Source, "any source"),
+		either(isActivities(t), "If you trained then, import those files.", "If a device recorded then, import its export."))
 }
 
 // yearLinks has the years with data and the one shown, the latest first.

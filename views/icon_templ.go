@@ -22,6 +22,9 @@ const (
 	iconSliders  icon = "M4 7h9M17 7h3M4 17h3M11 17h9M17 7a2 2 0 1 1-4 0 2 2 0 0 1 4 0zM11 17a2 2 0 1 1-4 0 2 2 0 0 1 4 0z"
 	iconShield   icon = "M12 3l7.5 3v6c0 4.5-3.5 7.5-7.5 9-4-1.5-7.5-4.5-7.5-9V6z"
 	iconLeave    icon = "M10 4H5v16h5M10 12h10M16 8l4 4-4 4"
+	iconHeart    icon = "M12 20 4.6 12.4a4.7 4.7 0 0 1 7.4-5.7 4.7 4.7 0 0 1 7.4 5.7z"
+	iconPlug     icon = "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3"
+	iconWatch    icon = "M7 7h10v10H7zM9 7l.5-4h5l.5 4M9 17l.5 4h5l.5-4M12 10v2.5h2"
 	iconMore     icon = "M4 7h16M4 12h16M4 17h16"
 )
 
@@ -49,7 +52,7 @@ func (i icon) svg() templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(i)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icon.templ`, Line: 20, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icon.templ`, Line: 23, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

@@ -32,7 +32,7 @@ type ImportSummary struct {
 	Only *ingest.File
 }
 
-func (i ImportSummary) workoutFiles() int {
+func (i ImportSummary) dataFiles() int {
 	return i.Verdicts[ingest.Imported] + i.Verdicts[ingest.Recovered] + i.Verdicts[ingest.Unchanged]
 }
 
@@ -40,17 +40,23 @@ func (i ImportSummary) status() (tone, string) {
 	switch {
 	case i.State == ingest.StateRunning:
 		return plain, "Importing"
+	case i.State == ingest.StateUndoing:
+		return plain, "Undoing"
+	case i.State == ingest.StateUndone:
+		return plain, "Undone"
+	case i.State == ingest.StateAsking:
+		return verdictStatus(ingest.NeedsUnit)
 	case !i.Finished():
 		return plain, "Waiting"
 	case i.State == ingest.StateFailed:
 		return bad, "Stopped"
 	case i.Only != nil:
 		return verdictStatus(i.Only.Verdict)
-	case i.workoutFiles() == 0:
-		return either(i.Verdicts[ingest.Failed] > 0, bad, warn), "No workouts"
+	case i.dataFiles() == 0:
+		return either(i.Verdicts[ingest.Failed] > 0, bad, warn), "No data"
 	case i.Verdicts[ingest.Failed] > 0:
 		return warn, "Partly imported"
-	case i.workoutFiles() == i.Verdicts[ingest.Unchanged]:
+	case i.dataFiles() == i.Verdicts[ingest.Unchanged]:
 		return verdictStatus(ingest.Unchanged)
 	}
 	return verdictStatus(ingest.Imported)
@@ -66,13 +72,15 @@ func verdictStatus(v ingest.Verdict) (tone, string) {
 		return plain, "Already here"
 	case ingest.Skipped:
 		return plain, "Skipped"
+	case ingest.NeedsUnit:
+		return warn, "Needs a unit"
 	}
 	return bad, "Failed"
 }
 
 // counts has a reading for each verdict that some file got.
 func (i ImportSummary) counts() (counts []reading) {
-	for _, verdict := range []ingest.Verdict{ingest.Imported, ingest.Recovered, ingest.Unchanged, ingest.Skipped, ingest.Failed} {
+	for _, verdict := range []ingest.Verdict{ingest.Imported, ingest.Recovered, ingest.Unchanged, ingest.Skipped, ingest.Failed, ingest.NeedsUnit} {
 		if _, label := verdictStatus(verdict); i.Verdicts[verdict] > 0 {
 			counts = append(counts, reading{Label: label, Number: grouped(i.Verdicts[verdict])})
 		}
@@ -85,10 +93,14 @@ func (i ImportSummary) outcome() string {
 	switch {
 	case !i.Finished():
 		return ""
+	case i.State == ingest.StateUndone:
+		return "what only this import brought has been removed"
+	case i.State == ingest.StateAsking:
+		return "the weights in this log have no unit. Which did you use in the app?"
 	case i.Problem != "":
 		return i.Problem
 	case i.Only != nil:
-		return i.Only.Message
+		return either(i.Via == ingest.ViaPush, "the last push: ", "") + i.Only.Message
 	case i.Verdicts.Files() == 0:
 		return "it holds no files"
 	}
@@ -106,7 +118,7 @@ func capitalized(text string) string {
 
 // asSentence makes a clause stand alone.
 func asSentence(clause string) string {
-	return either(clause == "", "", capitalized(strings.TrimSuffix(clause, "."))+".")
+	return either(clause == "", "", capitalized(strings.TrimSuffix(clause, "."))+either(strings.HasSuffix(clause, "?"), "", "."))
 }
 
 func fileSize(bytes int64) string {
@@ -114,6 +126,6 @@ func fileSize(bytes int64) string {
 }
 
 func (i ImportSummary) origin() string {
-	way := map[ingest.Via]string{ingest.ViaAPI: " · sent with a key", ingest.ViaCommand: " · imported by command"}[i.Via]
+	way := map[ingest.Via]string{ingest.ViaAPI: " · sent with a key", ingest.ViaCommand: " · imported by command", ingest.ViaPush: " · a day's pushes from your phone"}[i.Via]
 	return either(i.SizeBytes > 0, " · "+fileSize(i.SizeBytes), "") + way
 }

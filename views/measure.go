@@ -31,6 +31,8 @@ type unit struct {
 	decimals    int
 	// pace marks a time per distance, which is stored as a speed.
 	pace bool
+	// feet writes inches as feet and inches.
+	feet bool
 }
 
 func storedUnit(symbol string, decimals int) unit {
@@ -58,6 +60,8 @@ func (u unit) number(stored *float64) string {
 		return ""
 	case u.pace:
 		return stopwatch(shown)
+	case u.feet:
+		return feetAndInches(shown)
 	default:
 		return decimal(shown, u.decimals)
 	}

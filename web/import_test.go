@@ -125,12 +125,12 @@ func TestUploadWithoutScript(t *testing.T) {
 	site.RunJobs()
 	page = settled(t, page)
 	wantCount(t, page, "#imports .badge.good", 2)
-	page.Follow("broken.fit").Want(http.StatusOK, "broken.fit: its content is not FIT", "No workout was found")
-	page.Follow("ride.fit").WantNone("No workout").Follow("Openers · Sat 4 May 2024, 08:00").Want(http.StatusOK, "Garmin Edge 530")
+	page.Follow("broken.fit").Want(http.StatusOK, "broken.fit: its content is not FIT", "No file could be imported")
+	page.Follow("ride.fit").WantNone("No file").Follow("Openers · Sat 4 May 2024, 08:00").Want(http.StatusOK, "Garmin Edge 530")
 	user.Get("/").WantNone("under way")
 
 	again := upload(user, named("copy.fit", fittest.Workout{Seconds: 60, Name: "Openers"}.Bytes(t)))
-	settled(t, again).Want(http.StatusOK, "copy.fit: it is already in the history").WantNone("No workout")
+	settled(t, again).Want(http.StatusOK, "copy.fit: it is already in the history").WantNone("No file")
 	user.Get("/activities").Want(http.StatusOK, "2 activities")
 }
 
@@ -150,7 +150,7 @@ func TestAnArchivesVerdictsArePaged(t *testing.T) {
 	wantCount(t, last, "#verdicts li", 2)
 	last.Follow("Previous page").Want(http.StatusOK, "empty.gpx")
 
-	settled(t, upload(user, zipped(t, "photos.zip", files[1:3]...))).Want(http.StatusOK, "No workout was found", "2 skipped")
+	settled(t, upload(user, zipped(t, "photos.zip", files[1:3]...))).Want(http.StatusOK, "No file could be imported", "2 skipped")
 }
 
 func TestImportsArePaged(t *testing.T) {

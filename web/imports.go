@@ -69,6 +69,21 @@ func (s *Server) filesOf(c echo.Context, entry ingest.Import) ([]ingest.File, vi
 	return files[:min(len(files), filesPerPage)], views.NumberedPage{Number: number, More: len(files) > filesPerPage}, err
 }
 
+// totalsOf adds up all of an import's files, once it has ended.
+func (s *Server) totalsOf(ctx context.Context, entry ingest.Import) (totals views.ImportTotals, err error) {
+	const atOnce = 10_000
+	for offset := 0; entry.Finished() && offset < entry.Verdicts.Files(); offset += atOnce {
+		files, err := s.Ingest.Files(ctx, entry, offset, atOnce)
+		if err != nil {
+			return totals, err
+		}
+		for _, file := range files {
+			totals.Add(file)
+		}
+	}
+	return totals, nil
+}
+
 func (s *Server) importPage(c echo.Context) error {
 	ctx := c.Request().Context()
 	entry, err := s.Ingest.Import(ctx, userOf(c).ID, c.Param("id"))
@@ -81,6 +96,9 @@ func (s *Server) importPage(c echo.Context) error {
 	}
 	page := views.ImportDetail{Page: place}
 	if page.ImportSummary, err = s.summarizeImport(ctx, entry); err != nil {
+		return err
+	}
+	if page.Totals, err = s.totalsOf(ctx, entry); err != nil {
 		return err
 	}
 	for _, file := range files {

@@ -17,15 +17,13 @@ func TestOverviewLeadsFromStepToStep(t *testing.T) {
 		t.Helper()
 		wantText(t, user.Get("/"), "#steps [aria-current] strong", title)
 	}
-	wantStep("Import your workouts")
+	wantStep("Import your history")
 	for _, address := range []string{"/", "/activities", "/coverage"} {
 		user.Get(address).Want(http.StatusOK).Follow("Import files").WantPath("/imports")
 	}
 
 	addWorkouts(t, site, user, fittest.Workout{Name: "Openers", Seconds: 60}.Bytes(t))
-	wantStep("Create a key")
-	uploadKey(t, site, user)
-	wantStep("Create a key")
+	wantCount(t, user.Get("/"), `#steps [aria-current] a[href="/start"]`, 1)
 	grant, key := createKey(t, site, user.User, "Agent")
 	wantStep("Connect your agent")
 
@@ -36,5 +34,5 @@ func TestOverviewLeadsFromStepToStep(t *testing.T) {
 	page.Follow("Openers").Want(http.StatusOK, "Sources")
 
 	check(t, site.Accounts.RevokeGrant(t.Context(), user.User, grant.ID))
-	wantStep("Create a key")
+	wantStep("Connect your agent")
 }

@@ -29,7 +29,10 @@ func (s *Server) showSettings(c echo.Context, page views.Settings) (err error) {
 	if page.Linked, err = s.linkedAccounts(c); err != nil {
 		return err
 	}
-	return s.showForm(c, views.Form{Err: cmp.Or(page.Preferences.Err, page.Password.Err, page.Linking.Err)}, views.SettingsPage(page))
+	if page.SourceChoices, page.Sources.Values, err = s.sourceChoices(c); err != nil {
+		return err
+	}
+	return s.showForm(c, views.Form{Err: cmp.Or(page.Sources.Err, page.Preferences.Err, page.Password.Err, page.Linking.Err)}, views.SettingsPage(page))
 }
 
 func (s *Server) saveSettings(c echo.Context) error {
