@@ -2,6 +2,8 @@ package account
 
 import (
 	"context"
+	"log/slog"
+	"net/netip"
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
@@ -51,6 +53,25 @@ func (s *Service) ApproveAgent(ctx context.Context, user User, n NewAgent, attac
 	return grantOf(row), nil
 }
 
+// accessToken looks up an access token. Its first use shows that the reply to a
+// refresh arrived, after which the old refresh token cannot replace it.
+func (s *Service) accessToken(ctx context.Context, hash string) (store.Credential, error) {
+	now := s.now()
+	found, err := s.db.CredentialBySettledToken(ctx, hash, now)
+	if !fitness.Is(err, fitness.NotFound) {
+		return found, err
+	}
+	// An unknown token must not cost a write.
+	if found, err = s.db.CredentialByAccessToken(ctx, hash, now); err != nil {
+		return found, err
+	}
+	if err := s.db.NoteAccessTokenUse(ctx, hash); err != nil {
+		slog.WarnContext(ctx, "cannot note an access token's first use", "error", err)
+	}
+	// It may have been replaced just before that.
+	return s.db.CredentialByAccessToken(ctx, hash, now)
+}
+
 // AccessNow returns what a grant allows under the server's off switches, as a
 // transaction sees it.
 func AccessNow(ctx context.Context, tx *store.Store, user fitness.UserID, grant int64) (Access, error) {
@@ -86,3 +107,12 @@ func (s *Service) ConnectedSince(ctx context.Context, user User, since time.Time
 
 // Network is the client's address as rate limits count it.
 func (c Client) Network() string { return networkOf(c.IP) }
+
+// Site is Network widened to an IPv6 /48, all of which one subscriber may hold.
+func (c Client) Site() string {
+	network := c.Network()
+	if prefix, err := netip.ParsePrefix(network); err == nil {
+		return netip.PrefixFrom(prefix.Addr(), 48).Masked().String()
+	}
+	return network
+}

@@ -65,7 +65,7 @@ func (s *Service) countAttempt(ctx context.Context, a *attempt) (err error) {
 	return s.db.Transaction(ctx, func(tx *store.Store) error {
 		var wait time.Duration
 		for i, subject := range subjects {
-			count, end, err := tx.CountAttempt(ctx, subject, now, attemptWindow)
+			count, end, err := tx.RaiseCounter(ctx, subject, now, attemptWindow)
 			if err != nil {
 				return err
 			}
@@ -84,11 +84,11 @@ func (s *Service) countAttempt(ctx context.Context, a *attempt) (err error) {
 // uncountAttempt takes back a try whose password was right. It locks rows in
 // the order of countAttempt.
 func (s *Service) uncountAttempt(ctx context.Context, tx *store.Store, a attempt) error {
-	if err := tx.UncountAttempt(ctx, a.network); err != nil {
+	if err := tx.LowerCounter(ctx, a.network); err != nil {
 		return err
 	}
-	if err := tx.ForgetAttempts(ctx, a.pair); err != nil || a.known {
+	if err := tx.DeleteCounter(ctx, a.pair); err != nil || a.known {
 		return err
 	}
-	return tx.UncountAttempt(ctx, a.address)
+	return tx.LowerCounter(ctx, a.address)
 }

@@ -257,7 +257,7 @@ func (s *Service) credential(ctx context.Context, bearer string) (store.Credenti
 	case strings.HasPrefix(bearer, KeyPrefix):
 		return s.db.CredentialByKey(ctx, secret.Hash(bearer))
 	case strings.HasPrefix(bearer, AccessTokenPrefix):
-		return s.db.CredentialByAccessToken(ctx, secret.Hash(bearer), s.now())
+		return s.accessToken(ctx, secret.Hash(bearer))
 	}
 	return store.Credential{}, badCredential()
 }

@@ -150,7 +150,7 @@ func TestSecretsAreStoredHashed(t *testing.T) {
 	secrets := []string{password, token, home.IP, "typed-a-password", s.key(athlete), s.invite(admin, "new@example.com"), must(s.ResetLink(t.Context(), admin, athlete.ID))}
 
 	var dump strings.Builder
-	for _, table := range []string{"users", "links", "sign_ins", "password_attempts", "known_networks", "grants", "account_events"} {
+	for _, table := range []string{"users", "links", "sign_ins", "counters", "known_networks", "grants", "account_events"} {
 		rows, err := s.db.Pool().QueryContext(t.Context(), "SELECT * FROM "+table)
 		ok(t, err)
 		for rows.Next() {

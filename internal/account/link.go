@@ -170,7 +170,7 @@ func (s *Service) UseLink(ctx context.Context, linkToken string, join Join, clie
 		if row, err = s.applyLink(ctx, tx, link, row); err != nil {
 			return err
 		}
-		if err := tx.ForgetAttempts(ctx, newAttempt(row.Email, client).pair); err != nil {
+		if err := tx.DeleteCounter(ctx, newAttempt(row.Email, client).pair); err != nil {
 			return err
 		}
 		session, token, err = s.startSignIn(ctx, tx, row, client)

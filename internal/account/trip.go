@@ -83,7 +83,7 @@ func (s *Service) StartTrip(ctx context.Context, n NewTrip, client Client) (Trip
 		}
 	}
 	err := s.db.Transaction(ctx, func(tx *store.Store) error {
-		count, end, err := tx.CountAttempt(ctx, secret.Hash("trips "+networkOf(client.IP)), now, attemptWindow)
+		count, end, err := tx.RaiseCounter(ctx, secret.Hash("trips "+networkOf(client.IP)), now, attemptWindow)
 		if err != nil {
 			return err
 		}

@@ -111,7 +111,7 @@ func TestPrune(t *testing.T) {
 	s.advance(day)
 	fill("new", 1)
 	ok(t, s.Prune(ctx))
-	for table, want := range map[string]int{"links": 1, "sign_ins": 1, "known_networks": 1, "password_attempts": 2, "calls": 1, "usage_days": 1, "grants": 2} {
+	for table, want := range map[string]int{"links": 1, "sign_ins": 1, "known_networks": 1, "counters": 2, "calls": 1, "usage_days": 1, "grants": 2} {
 		if got := s.count(table); got != want {
 			t.Errorf("%s has %d rows, want %d", table, got, want)
 		}
@@ -119,5 +119,5 @@ func TestPrune(t *testing.T) {
 	must(s.Authenticate(ctx, key))
 	s.advance(day)
 	ok(t, s.Prune(ctx))
-	equal(t, s.count("password_attempts"), 0)
+	equal(t, s.count("counters"), 0)
 }

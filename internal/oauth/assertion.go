@@ -85,7 +85,20 @@ func (s *Service) checkAssertion(ctx context.Context, r Request, c client) error
 	case claims.ValidateWithLeeway(jwt.Expected{Issuer: c.id, Subject: c.id, Time: now}, clockLeeway) != nil:
 		return refusal(InvalidClient, "The assertion has expired or is not valid yet, or its iss or sub is not the client_id.")
 	}
-	uses, _, err := s.db.CountAttempt(ctx, secret.Hash("oauth assertion "+c.id+" "+claims.ID), now, maxAssertionLife+3*clockLeeway)
+	return s.useAssertion(ctx, r.Peer, c, claims.ID)
+}
+
+// useAssertion lets a jti work once. Each takes a row, and anyone can register
+// a key and sign, so clients that nobody has allowed are limited.
+func (s *Service) useAssertion(ctx context.Context, peer Peer, c client, jti string) error {
+	allowed, err := s.db.ClientHasGrant(ctx, c.id)
+	if err == nil && !allowed {
+		err = s.spend(ctx, limit{"assertions", peer.Client.Site(), AssertionsPerHour, time.Hour})
+	}
+	if err != nil {
+		return err
+	}
+	uses, _, err := s.db.RaiseCounter(ctx, secret.Hash("oauth assertion "+c.id+" "+jti), s.now(), maxAssertionLife+3*clockLeeway)
 	if err == nil && uses > 1 {
 		return refusal(InvalidClient, "The assertion has been used before. Sign a new one, with a new jti.")
 	}
@@ -96,7 +109,7 @@ func (s *Service) checkAssertion(ctx context.Context, r Request, c client) error
 // set once more, in case the client has changed its keys.
 func (s *Service) verify(ctx context.Context, peer Peer, c client, token *jwt.JSONWebToken) (claims jwt.Claims, err error) {
 	keys := signingKeys(c.JWKS)
-	published := document{url: c.JWKSURI, kind: "key set", maxBytes: maxKeySetBytes, read: func(body []byte) error {
+	published := document{client: c.id, url: c.JWKSURI, kind: "key set", member: "keys", maxBytes: maxKeySetBytes, read: func(body []byte) error {
 		if keys = signingKeys(body); len(keys) == 0 {
 			return errors.New("It has no public signing key.")
 		}

@@ -109,4 +109,25 @@ func TestKeySetsAreFollowedOnThePublicInternetOnly(t *testing.T) {
 	equal(t, try(current), accepted)
 	equal(t, try(old), oauth.InvalidClient)
 	equal(t, len(s.internet.Dialed()), 2)
+
+	for body, want := range map[string]oauth.ErrorCode{`{"error":"Back soon"}`: accepted, `{"keys":[]}`: oauth.InvalidClient} {
+		s.internet.Serve(keysURL, body)
+		s.advance(oauth.MaxDocumentLife)
+		equal(t, try(current), want, body)
+	}
+}
+
+func TestAssertionsAreLimitedUntilAClientIsAllowed(t *testing.T) {
+	s, key := newServer(t), newKey()
+	client := must(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback}, AuthMethod: oauth.AuthPrivateKeyJWT, JWKS: keySet(key)})).ClientID
+	try := func() oauth.ErrorCode {
+		return outcome(s.redeem(client, "unknown", "client_assertion_type", oauth.AssertionType, "client_assertion", sign(jose.ES256, key, s.claims(client))))
+	}
+	for range oauth.AssertionsPerHour {
+		equal(t, try(), oauth.InvalidGrant)
+	}
+	rows := s.count("counters")
+	equal(t, try(), limited)
+	equal(t, s.count("counters"), rows)
+	equal(t, s.redeemWith(client, sign(jose.ES256, key, s.claims(client))), accepted)
 }

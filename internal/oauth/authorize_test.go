@@ -20,6 +20,8 @@ func TestOnlyKnownFormsOfRedirectRegister(t *testing.T) {
 		"https://ex%C3%A4mple.com/", "https://example.com:99999/", "https://example.com/a b", "https://example.com/\n", "https://a;b.example.com/",
 		"http://localhost/a'b", "http://localhost/$HOME", "javascript://example.com/%0Aalert(1)", "data:text/html,x", "file:///tmp/x", "vscode://callback", "cursor://other/oauth/callback",
 		"cursor://anysphere.cursor-mcp/oauth/callback?x", "https://example.com/" + strings.Repeat("a", 1000),
+		callback + "?code=x", callback + "?a=1&state", callback + "?a=1;iss=x", "http://localhost/cb?%65rror=x",
+		"https://2130706433/", "https://0x7F000001:8/", "https://127.1/", "https://0177.0.0.1/", "https://2130706433./",
 	} {
 		equal(t, outcome(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback, address}})), oauth.InvalidRedirectURI, address)
 	}
@@ -27,7 +29,8 @@ func TestOnlyKnownFormsOfRedirectRegister(t *testing.T) {
 
 func TestRedirectsMatchExactlyButForALoopbackPort(t *testing.T) {
 	s := newServer(t)
-	client := must(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback, "http://localhost/cb", "http://[::1]:7/cb?a=1", "https://localhost:8/cb"}})).ClientID
+	client := must(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback, "http://localhost/cb", "http://[::1]:7/cb?a=1", "https://localhost:8/cb",
+		"https://192.0.2.1/cb?encode=state", "https://1.example.com/"}})).ClientID
 	for want, addresses := range map[oauth.ErrorCode][]string{
 		accepted: {callback, "http://localhost/cb", "http://localhost:4711/cb", "http://[::1]:4711/cb?a=1", "https://localhost:8/cb"},
 		oauth.InvalidRedirectURI: {

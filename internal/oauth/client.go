@@ -76,7 +76,7 @@ func (m Metadata) check() error {
 	case !m.may(GrantCode) && !m.may(GrantDevice):
 		return refusal(InvalidClientMetadata, "grant_types must include %s or %s.", GrantCode, GrantDevice)
 	case m.may(GrantCode) && len(m.RedirectURIs) == 0, slices.ContainsFunc(m.RedirectURIs, isRefusedRedirect):
-		return refusal(InvalidRedirectURI, "redirect_uris must list https:// addresses, or http:// ones on localhost, 127.0.0.1 or [::1], without a user or a fragment.")
+		return refusal(InvalidRedirectURI, "redirect_uris must list https:// addresses, or http:// ones on localhost, 127.0.0.1 or [::1], without a user, a fragment, a number for a host, or code, state, iss or error in the query.")
 	case !slices.Contains(authMethods(), m.AuthMethod):
 		return refusal(InvalidClientMetadata, "token_endpoint_auth_method must be one of %v.", authMethods())
 	case m.AuthMethod != AuthPrivateKeyJWT:

@@ -115,7 +115,7 @@ func (s *Service) FindDevice(ctx context.Context, peer Peer, user account.User, 
 	if err != nil {
 		return Device{}, missingAs(err, wrongUserCode())
 	}
-	if err := s.db.UncountAttempt(ctx, guesses.subject()); err != nil {
+	if err := s.db.LowerCounter(ctx, guesses.subject()); err != nil {
 		return Device{}, err
 	}
 	c, err := s.findClient(ctx, peer, row.ClientID)

@@ -38,7 +38,7 @@ func (s *Service) documentClient(ctx context.Context, peer Peer, id string) (c c
 	if address == nil || len(address.Path) < 2 || slices.ContainsFunc(strings.Split(address.Path, "/"), isDots) {
 		return client{}, refusal(InvalidClient, "A client_id that is a URL needs a path, and no user, fragment or dot segment.")
 	}
-	err = s.load(ctx, peer, document{url: id, kind: "metadata document", maxBytes: MaxMetadataBytes, read: func(body []byte) (err error) {
+	err = s.load(ctx, peer, document{client: id, url: id, kind: "metadata document", member: "client_id", maxBytes: MaxMetadataBytes, read: func(body []byte) (err error) {
 		c, err = readMetadataDocument(id, body)
 		return err
 	}})
@@ -70,8 +70,10 @@ func readMetadataDocument(id string, body []byte) (client, error) {
 // document is something that a client publishes.
 type document struct {
 	// url has passed parseAddress. kind names the document to people.
-	url, kind string
-	maxBytes  int64
+	client, url, kind string
+	// member is a name that every such document has, and no error page.
+	member   string
+	maxBytes int64
 	// read takes the body, or says in a sentence why not. Only what it takes is kept.
 	read func(body []byte) error
 	// doubted asks for a new copy even while the kept one is fresh.
@@ -82,7 +84,7 @@ type document struct {
 // fails, an old copy stands in, so that connected agents outlast the outage.
 func (s *Service) load(ctx context.Context, peer Peer, d document) error {
 	now := s.now()
-	kept, err := s.db.OAuthDocument(ctx, d.url, d.kind)
+	kept, err := s.db.OAuthDocument(ctx, d.client, d.kind, d.url)
 	if err != nil && !fitness.Is(err, fitness.NotFound) {
 		return err
 	}
@@ -90,11 +92,14 @@ func (s *Service) load(ctx context.Context, peer Peer, d document) error {
 	if known && now.Before(kept.FreshUntil) && (!d.doubted || age < refetchPause) {
 		return d.read(kept.Body)
 	}
-	limited := s.spend(ctx,
-		limit{"look-ups of agents", peer.Client.Network(), FetchesPerHour, time.Hour},
-		limit{"look-ups of agents", "at " + strings.ToLower(parseAddress(d.url).Hostname()), fetchesPerHost, time.Hour})
+	limits := []limit{{"look-ups of agents", peer.Client.Network(), FetchesPerHour, time.Hour}}
+	if !known {
+		host := strings.ToLower(parseAddress(d.url).Hostname())
+		limits = append(limits, limit{"look-ups of agents", peer.Client.Site() + " at " + host, NewFetchesPerHost, time.Hour})
+	}
+	limited := s.spend(ctx, limits...)
 	if limited == nil {
-		if err := s.fetch(ctx, d); !errors.Is(err, errUnreachable) {
+		if err := s.fetch(ctx, d, known); !errors.Is(err, errUnreachable) {
 			return err
 		}
 	}
@@ -119,19 +124,30 @@ func (s *Service) load(ctx context.Context, peer Peer, d document) error {
 
 var errUnreachable = errors.New("the document's host gave no usable answer")
 
-func (s *Service) fetch(ctx context.Context, d document) error {
+func hasMember(body []byte, name string) bool {
+	var object map[string]*json.RawMessage
+	return json.Unmarshal(body, &object) == nil && object[name] != nil
+}
+
+// fetch reads a document from its host and keeps it. known says that there is a copy already.
+func (s *Service) fetch(ctx context.Context, d document, known bool) error {
 	reply, err := s.config.Fetcher.Get(ctx, d.url, d.maxBytes)
 	switch {
 	case reply.Status == http.StatusNotFound || reply.Status == http.StatusGone:
-		return cmp.Or[error](s.db.DeleteOAuthDocument(ctx, d.url, d.kind), refusal(InvalidClient, "The agent's %s is not at its address.", d.kind))
-	case err != nil || reply.Status != http.StatusOK || !json.Valid(reply.Body):
-		// A CDN's error page may come with a 200.
+		return cmp.Or[error](s.db.DeleteOAuthDocument(ctx, d.client, d.kind), refusal(InvalidClient, "The agent's %s is not at its address.", d.kind))
+	case err != nil || reply.Status != http.StatusOK || !json.Valid(reply.Body), known && !hasMember(reply.Body, d.member):
+		// A CDN's error page may come with a 200, and as JSON.
 		return errUnreachable
 	}
 	if err := d.read(reply.Body); err != nil {
 		return refusal(InvalidClient, "The agent's %s is not valid. %s", d.kind, err)
 	}
+	if !known {
+		if err := s.db.TrimOAuthDocuments(ctx, MaxUnusedDocuments-1); err != nil {
+			return err
+		}
+	}
 	now := s.now()
 	life := min(max(reply.FreshFor(now, defaultDocumentLife), MinDocumentLife), MaxDocumentLife)
-	return s.db.SaveOAuthDocument(ctx, store.OAuthDocument{URL: d.url, Kind: d.kind, Body: reply.Body, FetchedAt: now, FreshUntil: now.Add(life)})
+	return s.db.SaveOAuthDocument(ctx, store.OAuthDocument{ClientID: d.client, Kind: d.kind, URL: d.url, Body: reply.Body, FetchedAt: now, FreshUntil: now.Add(life)})
 }

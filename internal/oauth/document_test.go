@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
+
 	"github.com/musette/musette/internal/oauth"
+	"github.com/musette/musette/internal/safehttp/safehttptest"
 )
 
 const documentURL = "https://agent.example.com/client.json"
@@ -86,9 +89,11 @@ func TestAnOutageOfTheDocumentsHostLogsNobodyOut(t *testing.T) {
 	s.advance(oauth.MaxDocumentLife)
 	tokens = must(s.refresh(documentURL, must(s.refresh(documentURL, tokens))))
 	equal(t, len(s.internet.Dialed()), 2, "a failing host is not asked at every request")
-	s.internet.Serve(documentURL, "<html>Back soon</html>")
-	s.advance(time.Hour)
-	tokens = must(s.refresh(documentURL, tokens))
+	for _, body := range []string{"<html>Back soon</html>", `{"error":"Back soon"}`, `{"client_id":null}`, "null", "[]"} {
+		s.internet.Serve(documentURL, body)
+		s.advance(time.Hour)
+		tokens = must(s.refresh(documentURL, tokens))
+	}
 
 	s.advance(oauth.StaleLife)
 	ok(t, s.Prune(t.Context()))
@@ -113,4 +118,42 @@ func TestFetchesAreLimited(t *testing.T) {
 	equal(t, outcome(s.authorize(documentURL+"/new")), limited)
 	equal(t, outcome(s.authorize(documentURL)), accepted, "a known client is not shut out")
 	equal(t, len(s.internet.Dialed()), 1)
+}
+
+func TestASiteUsesUpOnlyItsOwnFetchesOfNewDocuments(t *testing.T) {
+	s := newServer(t)
+	s.internet.Serve(documentURL, documentOf(documentURL, ""))
+	must(s.authorize(documentURL))
+	s.advance(oauth.MaxDocumentLife)
+	s.internet.Point("agent.example.com")
+	for i := range oauth.NewFetchesPerHost {
+		s.peer.Client.IP = fmt.Sprintf("2001:db8:0:%x::1", i)
+		equal(t, outcome(s.authorize(fmt.Sprint(documentURL, i))), oauth.InvalidClient)
+	}
+	s.internet.Point("agent.example.com", safehttptest.PublicAddress)
+	const other = documentURL + "/new"
+	s.internet.Serve(other, documentOf(other, ""))
+	s.internet.Serve(documentURL, documentOf(documentURL, `,"client_name":"Renamed"`))
+	equal(t, outcome(s.authorize(other)), limited)
+	equal(t, must(s.authorize(documentURL)).Agent.Name, "Renamed")
+	s.peer.Client.IP = "2001:db8:1::1"
+	equal(t, outcome(s.authorize(other)), accepted)
+}
+
+func TestTheOldestUnusedDocumentMakesRoom(t *testing.T) {
+	s, key := newServer(t), newKey()
+	s.internet.Serve(keysURL, string(keySet(key)))
+	s.internet.Serve(documentURL, documentOf(documentURL, `,"token_endpoint_auth_method":"private_key_jwt","jwks_uri":"`+keysURL+`"`))
+	equal(t, s.redeemWith(documentURL, sign(jose.ES256, key, s.claims(documentURL))), accepted)
+	fetch := func(name string) {
+		s.advance(time.Second)
+		s.internet.Serve(documentURL+name, documentOf(documentURL+name, ""))
+		must(s.authorize(documentURL + name))
+	}
+	fetch("/oldest")
+	fetch("/many")
+	s.repeat(oauth.MaxUnusedDocuments-2, `INSERT INTO oauth_documents (client_id, kind, url, body, fetched_at, fresh_until)
+		SELECT client_id || n, kind, url, body, fetched_at, fresh_until FROM oauth_documents, numbers WHERE url LIKE '%/many'`)
+	fetch("/newest")
+	equal(t, []int{s.count("oauth_documents"), s.count("oauth_documents WHERE url LIKE '%/oldest'")}, []int{oauth.MaxUnusedDocuments + 2, 0})
 }

@@ -3,6 +3,7 @@ package oauth_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -141,6 +142,12 @@ func (s *server) count(from string) (n int) {
 	s.t.Helper()
 	ok(s.t, s.db.Pool().QueryRowContext(s.t.Context(), "SELECT count(*) FROM "+from).Scan(&n))
 	return n
+}
+
+// repeat runs a statement with a table "numbers", whose n counts to times.
+func (s *server) repeat(times int, statement string) {
+	must(s.db.Pool().ExecContext(s.t.Context(),
+		fmt.Sprintf("WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < %d) %s", times, statement)))
 }
 
 func must[T any](value T, err error) T {

@@ -13,20 +13,31 @@ import (
 // The rate limits. A hosted assistant acts for all of its users from a few
 // addresses, so those of a network are wide.
 const (
-	// RegistrationsPerHour is for one network. registrationsPerDay is for the
-	// whole server: it bounds the table, and is more than three networks can use.
+	// RegistrationsPerHour is for one network, and RegistrationsPerSite for an
+	// hour of one IPv6 /48.
 	RegistrationsPerHour = 120
-	registrationsPerDay  = 10_000
+	RegistrationsPerSite = 240
 	// DeviceStartsPerHour is for one network.
 	DeviceStartsPerHour = 120
-	// FetchesPerHour is for one network; fetchesPerHost spares the host that is named.
-	FetchesPerHour = 120
-	fetchesPerHost = 1000
+	// FetchesPerHour is for one network. NewFetchesPerHost spares the host that
+	// is named: it is for an hour of one site, so that no site uses up another's.
+	FetchesPerHour    = 120
+	NewFetchesPerHost = 240
+	// AssertionsPerHour is for one site, and clients without a grant. A device
+	// flow that is never answered signs 120.
+	AssertionsPerHour = 600
 	// WrongUserCodes is for one user in guessWindow.
 	WrongUserCodes = 10
 	guessWindow    = 15 * time.Minute
 	// RefreshesPerMinute is for one grant.
 	RefreshesPerMinute = 120
+)
+
+// How many rows that no grant names are kept. The oldest make room, since a
+// refusal would let strangers shut real clients out.
+const (
+	MaxUnusedClients   = 10_000
+	MaxUnusedDocuments = 1000
 )
 
 // limit allows count of something per window.
@@ -45,7 +56,7 @@ func (l limit) subject() string { return secret.Hash("oauth " + l.what + " " + l
 func (s *Service) spend(ctx context.Context, limits ...limit) error {
 	now := s.now()
 	for _, l := range limits {
-		count, end, err := s.db.CountAttempt(ctx, l.subject(), now, l.window)
+		count, end, err := s.db.RaiseCounter(ctx, l.subject(), now, l.window)
 		if err != nil {
 			return err
 		}

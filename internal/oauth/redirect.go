@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
@@ -21,6 +22,8 @@ var (
 	addressText = regexp.MustCompile(`^[A-Za-z0-9._~:/?\[\]@!&()+,;=%-]+$`)
 	// hostText is ASCII, so that a host shown to the user cannot pass for another.
 	hostText = regexp.MustCompile(`^([A-Za-z0-9_.-]{1,253}|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?$`)
+	// numericHost ends in a number, which makes a browser read it as an IPv4 address.
+	numericHost = regexp.MustCompile(`(?i)(^|\.)(\d+|0x[0-9a-f]*)\.?$`)
 )
 
 // parseAddress reads an absolute address without user or fragment. It is nil for any other text.
@@ -49,7 +52,27 @@ func isLoopback(address *url.URL) bool {
 }
 
 func isAllowedRedirect(text string) bool {
-	return text == cursorCallback || isHTTPS(text) || isLoopback(parseAddress(text))
+	address := parseAddress(text)
+	if address == nil || hidesIP(address.Hostname()) || hasReplyParameter(address.RawQuery) {
+		return false
+	}
+	return text == cursorCallback || address.Scheme == "https" || isLoopback(address)
+}
+
+// hidesIP reports whether host is an IP address in a spelling that a user
+// would not know for one, such as 2130706433.
+func hidesIP(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err != nil && numericHost.MatchString(host)
+}
+
+// hasReplyParameter reports whether a query holds a name that the reply adds,
+// so that the client could read the wrong one. Some also split at semicolons.
+func hasReplyParameter(query string) bool {
+	return slices.ContainsFunc(strings.FieldsFunc(query, func(r rune) bool { return r == '&' || r == ';' }), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"code", "state", "iss", "error"}, unescaped(name))
+	})
 }
 
 // redirectMatches compares exactly, but for the port on loopback, which an app

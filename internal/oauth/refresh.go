@@ -11,7 +11,8 @@ import (
 	"github.com/musette/musette/internal/store"
 )
 
-// refresh rotates a token. One past its grace is refused and ends nothing else:
+// refresh rotates a token. One past its grace works only while its successor is
+// unused, as after a lost reply. Otherwise it is refused and ends nothing else:
 // processes that share a connection hold such copies in ordinary use.
 func (s *Service) refresh(ctx context.Context, c client, token string) (Tokens, error) {
 	hash := secret.Hash(token)
@@ -32,16 +33,25 @@ func (s *Service) refresh(ctx context.Context, c client, token string) (Tokens, 
 		if len(current.Successor) > 0 {
 			return s.repeat(ctx, tx, c, hash, current, now)
 		}
+		if current.UnusedSuccessor != "" {
+			err = tx.DeleteUnusedSuccessor(ctx, current)
+		} else {
+			err = tx.NoteRefreshTokenUse(ctx, hash)
+		}
+		if err != nil {
+			return Tokens{}, err
+		}
 		tokens, err := s.mint(ctx, tx, grant, now)
 		if err != nil {
 			return Tokens{}, err
 		}
-		return tokens, s.keepSuccessor(ctx, tx, hash, tokens, now)
+		return tokens, tx.SetSuccessor(ctx, hash, secret.Hash(tokens.Refresh), s.seal(tokens, hash), now.Add(RefreshGrace))
 	})
 }
 
-func (s *Service) keepSuccessor(ctx context.Context, tx *store.Store, hash string, tokens Tokens, now time.Time) error {
-	return tx.SetSuccessor(ctx, hash, s.sealer.Seal([]byte(tokens.Access+" "+tokens.Refresh), hash), now.Add(RefreshGrace))
+// seal binds tokens to the hash of the token that they replace.
+func (s *Service) seal(tokens Tokens, hash string) []byte {
+	return s.sealer.Seal([]byte(tokens.Access+" "+tokens.Refresh), hash)
 }
 
 // repeat answers a used token with what replaced it. If that has been used too,
@@ -73,6 +83,6 @@ func (s *Service) repeat(ctx context.Context, tx *store.Store, c client, hash st
 		if err != nil {
 			return Tokens{}, err
 		}
-		return tokens, s.keepSuccessor(ctx, tx, hash, tokens, now)
+		return tokens, tx.ResealSuccessor(ctx, hash, s.seal(tokens, hash))
 	}
 }

@@ -61,12 +61,61 @@ func TestALostReplyIsGivenAgainUntilTheGraceEnds(t *testing.T) {
 	lost.ExpiresIn -= 119
 	equal(t, must(s.refresh(client, old)), lost)
 
+	equal(t, s.works(lost), true)
 	s.advance(time.Second)
 	equal(t, outcome(s.refresh(client, old)), oauth.InvalidGrant)
 	equal(t, s.count("oauth_refresh_tokens WHERE successor IS NOT NULL"), 1)
 	ok(t, s.WipeSuccessors(t.Context()))
 	equal(t, s.count("oauth_refresh_tokens WHERE successor IS NOT NULL"), 0)
 	equal(t, s.works(lost) && s.works(must(s.refresh(client, lost))), true, "the stale copy logged nobody out")
+}
+
+func TestALostReplyIsReplacedUntilTheSuccessorIsUsed(t *testing.T) {
+	s := newServer(t)
+	client := s.register()
+	old := s.connect(client)
+	lost := must(s.refresh(client, old))
+	for _, wipe := range []bool{false, true} {
+		s.advance(oauth.RefreshGrace)
+		if wipe {
+			ok(t, s.WipeSuccessors(t.Context()))
+			equal(t, s.count("oauth_refresh_tokens WHERE successor IS NOT NULL"), 0)
+		}
+		equal(t, s.works(old), true, "the old access token says nothing of the successor")
+		next := must(s.refresh(client, old))
+		equal(t, must(s.refresh(client, old)), next, "with a grace of its own")
+		equal(t, s.works(lost), false)
+		equal(t, outcome(s.refresh(client, lost)), oauth.InvalidGrant)
+		lost = next
+	}
+	newest := must(s.refresh(client, lost))
+	s.advance(oauth.RefreshGrace)
+	equal(t, outcome(s.refresh(client, old)), oauth.InvalidGrant)
+
+	equal(t, s.works(newest), true)
+	s.advance(oauth.IdleLife / 2)
+	ok(t, s.Prune(t.Context()))
+	equal(t, outcome(s.refresh(client, lost)), oauth.InvalidGrant, "the use outlasts the access token")
+	ok(t, s.Revoke(t.Context(), s.request(client, "token", lost.Refresh)))
+	ok(t, s.WipeSuccessors(t.Context()))
+	equal(t, s.count("oauth_refresh_tokens"), 1)
+	equal(t, outcome(s.refresh(client, newest)), accepted)
+}
+
+func TestEitherTheSuccessorOrAStaleCopyWins(t *testing.T) {
+	s := newServer(t)
+	client, replica := s.register(), s.replica()
+	for range 20 {
+		old := s.connect(client)
+		next := must(s.refresh(client, old))
+		s.advance(oauth.RefreshGrace)
+		stale := make(chan oauth.ErrorCode)
+		go func() {
+			stale <- outcome(replica.Token(t.Context(), s.request(client, "grant_type", "refresh_token", "refresh_token", old.Refresh)))
+		}()
+		worked := s.works(next)
+		equal(t, <-stale, map[bool]oauth.ErrorCode{true: oauth.InvalidGrant, false: accepted}[worked])
+	}
 }
 
 func TestALateProcessGetsTokensThatStillWork(t *testing.T) {

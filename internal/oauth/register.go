@@ -44,7 +44,7 @@ func (s *Service) Register(ctx context.Context, peer Peer, body []byte) (Registr
 	}
 	err := s.spend(ctx,
 		limit{"registrations", peer.Client.Network(), RegistrationsPerHour, time.Hour},
-		limit{"registrations", "everyone", registrationsPerDay, day})
+		limit{"registrations", "site " + peer.Client.Site(), RegistrationsPerSite, time.Hour})
 	if err != nil {
 		return Registration{}, err
 	}
@@ -59,6 +59,9 @@ func (s *Service) Register(ctx context.Context, peer Peer, body []byte) (Registr
 	if m.AuthMethod.usesSecret() {
 		r.Secret, r.SecretExpiresAt = secret.NewToken(clientSecretPrefix), new(int64)
 		row.SecretHash = secret.Hash(r.Secret)
+	}
+	if err := s.db.TrimOAuthClients(ctx, MaxUnusedClients-1); err != nil {
+		return Registration{}, err
 	}
 	return r, s.db.CreateOAuthClient(ctx, row)
 }

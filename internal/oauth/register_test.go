@@ -1,6 +1,7 @@
 package oauth_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -70,4 +71,32 @@ func TestOnlyUnusedClientsArePruned(t *testing.T) {
 	equal(t, outcome(s.refresh(used, tokens)), accepted)
 	equal(t, outcome(s.authorize(recent)), accepted)
 	equal(t, outcome(s.refresh(unused, tokens)), oauth.InvalidClient)
+}
+
+func TestRegistrationIsLimitedPerSite(t *testing.T) {
+	s := newServer(t)
+	for i := range oauth.RegistrationsPerSite {
+		s.peer.Client.IP = fmt.Sprintf("2001:db8:0:%x::1", i)
+		s.register()
+	}
+	for ip, want := range map[string]oauth.ErrorCode{"2001:db8:0:ffff::1": limited, "2001:db8:1::1": accepted} {
+		s.peer.Client.IP = ip
+		equal(t, outcome(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback}})), want, ip)
+	}
+}
+
+func TestTheOldestUnusedClientMakesRoom(t *testing.T) {
+	s := newServer(t)
+	register := func() string {
+		s.advance(time.Second)
+		return s.register()
+	}
+	used, oldest, older := register(), register(), register()
+	s.connect(used)
+	s.repeat(oauth.MaxUnusedClients-2, `INSERT INTO oauth_clients (id, secret_hash, metadata, created_at)
+		SELECT id || n, secret_hash, metadata, created_at FROM oauth_clients, numbers WHERE id = '`+older+`'`)
+	for client, want := range map[string]oauth.ErrorCode{register(): accepted, used: accepted, oldest: oauth.InvalidClient, older: accepted} {
+		equal(t, outcome(s.authorize(client)), want)
+	}
+	equal(t, s.count("oauth_clients"), oauth.MaxUnusedClients+1)
 }

@@ -123,7 +123,7 @@ func (s *Service) mint(ctx context.Context, tx *store.Store, grant int64, now ti
 
 func (s *Service) mintAccess(ctx context.Context, tx *store.Store, grant int64, refresh string, now time.Time) (Tokens, error) {
 	tokens := Tokens{Access: secret.NewToken(account.AccessTokenPrefix), Refresh: refresh, ExpiresIn: wholeSeconds(s.config.AccessTTL)}
-	return tokens, tx.CreateAccessToken(ctx, grant, secret.Hash(tokens.Access), now.Add(s.config.AccessTTL))
+	return tokens, tx.CreateAccessToken(ctx, grant, secret.Hash(tokens.Access), secret.Hash(refresh), now.Add(s.config.AccessTTL))
 }
 
 // wholeSeconds is at least 1, because clients read 0 as never expiring.

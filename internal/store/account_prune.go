@@ -16,7 +16,7 @@ const pruneStep = 1000
 // before keepFrom.
 func (s *Store) PruneAccounts(ctx context.Context, now, keepFrom time.Time) error {
 	for _, table := range []string{
-		"links", "sign_ins", "password_attempts", "known_networks", "sign_in_trips", "newcomers", "access_requests", "identity_claims",
+		"links", "sign_ins", "counters", "known_networks", "sign_in_trips", "newcomers", "access_requests", "identity_claims",
 	} {
 		if err := s.write(ctx).Exec("DELETE FROM "+table+" WHERE expires_at <= ?", now).Error; err != nil {
 			return err

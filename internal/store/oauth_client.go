@@ -25,38 +25,61 @@ func (s *Store) OAuthClient(ctx context.Context, id string) (c OAuthClient, err 
 	return c, err
 }
 
-// OAuthDocument is a copy of something that a client publishes.
+// ClientHasGrant reports whether a client has a grant that is not revoked.
+func (s *Store) ClientHasGrant(ctx context.Context, id string) (found bool, err error) {
+	err = s.read(ctx).Raw("SELECT EXISTS (SELECT 1 FROM grants WHERE client_id = ? AND revoked_at IS NULL)", id).Row().Scan(&found)
+	return found, err
+}
+
+// OAuthDocument is a copy of something that a client publishes. A client has one of each kind.
 type OAuthDocument struct {
-	URL, Kind             string
+	ClientID, Kind, URL   string
 	Body                  []byte
 	FetchedAt, FreshUntil time.Time
 }
 
-// OAuthDocument returns a copy, fresh or not.
-func (s *Store) OAuthDocument(ctx context.Context, url, kind string) (d OAuthDocument, err error) {
-	query := s.read(ctx).Raw("SELECT url, kind, body, fetched_at, fresh_until FROM oauth_documents WHERE url = ? AND kind = ?", url, kind)
-	err = scanFields(query, "There is no such document.", &d.URL, &d.Kind, &d.Body, &d.FetchedAt, &d.FreshUntil)
+// OAuthDocument returns a client's copy, fresh or not, if it is from url.
+func (s *Store) OAuthDocument(ctx context.Context, clientID, kind, url string) (d OAuthDocument, err error) {
+	query := s.read(ctx).Raw(`SELECT client_id, kind, url, body, fetched_at, fresh_until FROM oauth_documents
+		WHERE client_id = ? AND kind = ? AND url = ?`, clientID, kind, url)
+	err = scanFields(query, "There is no such document.", &d.ClientID, &d.Kind, &d.URL, &d.Body, &d.FetchedAt, &d.FreshUntil)
 	return d, err
 }
 
 // SaveOAuthDocument adds a copy, or replaces one that was not fetched later.
 func (s *Store) SaveOAuthDocument(ctx context.Context, d OAuthDocument) error {
-	return s.write(ctx).Exec(`INSERT INTO oauth_documents AS d (url, kind, body, fetched_at, fresh_until) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT (url, kind) DO UPDATE SET body = excluded.body, fetched_at = excluded.fetched_at, fresh_until = excluded.fresh_until
-		WHERE d.fetched_at <= excluded.fetched_at`, d.URL, d.Kind, d.Body, d.FetchedAt, d.FreshUntil).Error
+	return s.write(ctx).Exec(`INSERT INTO oauth_documents AS d (client_id, kind, url, body, fetched_at, fresh_until) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (client_id, kind) DO UPDATE SET url = excluded.url, body = excluded.body, fetched_at = excluded.fetched_at, fresh_until = excluded.fresh_until
+		WHERE d.fetched_at <= excluded.fetched_at`, d.ClientID, d.Kind, d.URL, d.Body, d.FetchedAt, d.FreshUntil).Error
 }
 
 // DeleteOAuthDocument forgets a copy, if there is one.
-func (s *Store) DeleteOAuthDocument(ctx context.Context, url, kind string) error {
-	return s.write(ctx).Exec("DELETE FROM oauth_documents WHERE url = ? AND kind = ?", url, kind).Error
+func (s *Store) DeleteOAuthDocument(ctx context.Context, clientID, kind string) error {
+	return s.write(ctx).Exec("DELETE FROM oauth_documents WHERE client_id = ? AND kind = ?", clientID, kind).Error
 }
 
-// PruneOAuthClients deletes the clients and documents from before keepFrom
-// that no grant names, not even a revoked one.
+// These are true of a row that no grant names, not even a revoked one.
+const (
+	unusedClient   = "NOT EXISTS (SELECT 1 FROM grants WHERE grants.client_id = oauth_clients.id)"
+	unusedDocument = "NOT EXISTS (SELECT 1 FROM grants WHERE grants.client_id = oauth_documents.client_id)"
+)
+
+// TrimOAuthClients deletes the unused clients beyond the newest keep.
+func (s *Store) TrimOAuthClients(ctx context.Context, keep int) error {
+	return s.write(ctx).Exec("DELETE FROM oauth_clients WHERE id IN (SELECT id FROM oauth_clients WHERE "+unusedClient+
+		" ORDER BY created_at DESC LIMIT ? OFFSET ?)", pruneStep, keep).Error
+}
+
+// TrimOAuthDocuments deletes the unused documents beyond the newest keep.
+func (s *Store) TrimOAuthDocuments(ctx context.Context, keep int) error {
+	return s.write(ctx).Exec("DELETE FROM oauth_documents WHERE (client_id, kind) IN (SELECT client_id, kind FROM oauth_documents WHERE "+unusedDocument+
+		" ORDER BY fetched_at DESC LIMIT ? OFFSET ?)", pruneStep, keep).Error
+}
+
+// PruneOAuthClients deletes the unused clients and documents from before keepFrom.
 func (s *Store) PruneOAuthClients(ctx context.Context, keepFrom time.Time) error {
-	err := s.write(ctx).Exec("DELETE FROM oauth_clients WHERE created_at < ? AND NOT EXISTS (SELECT 1 FROM grants WHERE client_id = oauth_clients.id)", keepFrom).Error
-	if err != nil {
+	if err := s.write(ctx).Exec("DELETE FROM oauth_clients WHERE created_at < ? AND "+unusedClient, keepFrom).Error; err != nil {
 		return err
 	}
-	return s.write(ctx).Exec("DELETE FROM oauth_documents WHERE fetched_at < ? AND NOT EXISTS (SELECT 1 FROM grants WHERE client_id = oauth_documents.url)", keepFrom).Error
+	return s.write(ctx).Exec("DELETE FROM oauth_documents WHERE fetched_at < ? AND "+unusedDocument, keepFrom).Error
 }

@@ -59,27 +59,6 @@ func (s *Store) DeleteSignIns(ctx context.Context, user fitness.UserID, keep int
 	return s.write(ctx).Exec("DELETE FROM sign_ins WHERE user_id = ? AND id <> ?", user, keep).Error
 }
 
-// CountAttempt counts one try of a password against a subject. It returns the
-// count in the subject's window, which opens at the first try, and its end.
-func (s *Store) CountAttempt(ctx context.Context, subject string, now time.Time, window time.Duration) (attempts int, end time.Time, err error) {
-	err = s.write(ctx).Raw(`INSERT INTO password_attempts AS a (subject, attempts, expires_at) VALUES (?, 1, ?)
-		ON CONFLICT (subject) DO UPDATE SET
-			attempts = CASE WHEN a.expires_at > ? THEN a.attempts + 1 ELSE 1 END,
-			expires_at = CASE WHEN a.expires_at > ? THEN a.expires_at ELSE excluded.expires_at END
-		RETURNING attempts, expires_at`, subject, now.Add(window), now, now).Row().Scan(&attempts, &end)
-	return attempts, end, err
-}
-
-// UncountAttempt takes back one try.
-func (s *Store) UncountAttempt(ctx context.Context, subject string) error {
-	return s.write(ctx).Exec("UPDATE password_attempts SET attempts = attempts - 1 WHERE subject = ? AND attempts > 0", subject).Error
-}
-
-// ForgetAttempts takes back every try.
-func (s *Store) ForgetAttempts(ctx context.Context, subject string) error {
-	return s.write(ctx).Exec("DELETE FROM password_attempts WHERE subject = ?", subject).Error
-}
-
 // RememberNetwork notes that a user signed in from the network in subject.
 func (s *Store) RememberNetwork(ctx context.Context, user fitness.UserID, subject string, until time.Time) error {
 	return s.write(ctx).Exec(`INSERT INTO known_networks (subject, user_id, expires_at) VALUES (?, ?, ?)

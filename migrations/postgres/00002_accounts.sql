@@ -62,10 +62,11 @@ CREATE TABLE sign_ins (
 );
 CREATE INDEX sign_ins_user ON sign_ins (user_id);
 
--- A subject is the hash of an address, a network, or both.
-CREATE TABLE password_attempts (
+-- Counts within a window of time: wrong passwords, rate limits, and the uses of
+-- an assertion's jti. A subject is the hash of what is counted, and for whom.
+CREATE TABLE counters (
     subject    TEXT PRIMARY KEY,
-    attempts   INTEGER NOT NULL,
+    total      INTEGER NOT NULL,
     expires_at TIMESTAMPTZ NOT NULL
 );
 
