@@ -144,7 +144,7 @@ func accessFields(offer Offer, form Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = checkbox(form, "upload", option{"on", "Uploads", "Sends files into your account. With no toolset, the key reads nothing."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = checkbox(form, "upload", option{"on", "Uploads", "Sends files into your account. With no toolset, nothing can be read."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -206,7 +206,7 @@ func switchedOff(write, raw bool) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, " A key can hold such a permission, but it has no effect until it is switched on again.")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, " A key or agent can hold such a permission, but it has no effect until it is switched on again.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

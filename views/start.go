@@ -13,6 +13,8 @@ import (
 type ServerAddress struct {
 	BaseURL string
 	Reach   doctor.Reach
+	// Port is where the server listens, which BaseURL need not show.
+	Port string
 }
 
 func (a ServerAddress) guides() []agentGuide { return agentGuides(a.BaseURL+"/mcp", "YOUR_KEY") }

@@ -3,6 +3,8 @@ package web
 import (
 	"net/url"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
@@ -72,9 +74,12 @@ func clientOf(c echo.Context) account.Client {
 }
 
 // localPath returns next if it is a path on this site, and "/" otherwise.
-// Browsers read a backslash as a slash and skip tabs and line breaks, which
-// url.Parse refuses.
+// Browsers read a backslash as a slash and skip tabs and line breaks, and
+// PostgreSQL stores neither a NUL nor invalid UTF-8.
 func localPath(next string) string {
+	if !utf8.ValidString(next) || strings.ContainsFunc(next, unicode.IsControl) {
+		return "/"
+	}
 	_, err := url.Parse(next)
 	if err != nil || !strings.HasPrefix(next, "/") || strings.HasPrefix(next, "//") || strings.Contains(next, `\`) {
 		return "/"

@@ -31,7 +31,7 @@ func TestSignInNeverLeadsToAnotherSite(t *testing.T) {
 	site := webtest.Start(t)
 	user := site.AddUser("athlete@example.com")
 	home := user.Get("/").URL.String()
-	for _, next := range []string{"https://example.org/", "//example.org", `/\example.org`, "/\t/example.org", "///example.org", "javascript:alert(1)", "example.org", ""} {
+	for _, next := range []string{"https://example.org/", "//example.org", `/\example.org`, "/\t/example.org", "///example.org", "javascript:alert(1)", "example.org", "", "/usage#\x00", "/usage?\xff", "/usage#\u0085"} {
 		byForm := site.Visitor().Get("/signin").Form("/signin").
 			Set("email", user.Email).Set("password", accounttest.Password).Set("next", next).Submit()
 		for _, page := range []*webtest.Page{byForm, user.Get("/signin?next=" + url.QueryEscape(next))} {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -25,7 +26,7 @@ func (s *Server) startPage(c echo.Context) error {
 }
 
 func (s *Server) serverAddress(c echo.Context) views.ServerAddress {
-	return views.ServerAddress{BaseURL: s.baseURL(c), Reach: doctor.ReachOf(s.PublicURL)}
+	return views.ServerAddress{BaseURL: s.baseURL(c), Reach: doctor.ReachOf(s.PublicURL), Port: cmp.Or(s.Port, "8080")}
 }
 
 // setUpBegan is the moment from which a first call counts as this set-up's. An

@@ -6,6 +6,8 @@ import "github.com/musette/musette/internal/doctor"
 type StartConfig struct {
 	// Installation is what the admin's doctor page examines.
 	Installation doctor.Installation
+	// Port is where the server listens, for the commands of a tunnel or proxy. Optional; 8080 by default.
+	Port string
 }
 
 func (s *Server) startRoutes(to gates) {

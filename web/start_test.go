@@ -12,6 +12,7 @@ import (
 
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/tools/toolstest"
+	"github.com/musette/musette/web"
 	"github.com/musette/musette/web/webtest"
 )
 
@@ -137,4 +138,11 @@ func TestStartTurnsToConnectedInABrowser(t *testing.T) {
 	agent.wantCall(agent.connect(user), http.StatusOK)
 	b.WaitText("#connection", "Connected. Assistant made its first call")
 	inspect(t, b, "start-connected")
+}
+
+func TestTheSignInPageLeadsToCommandsWithTheRealPort(t *testing.T) {
+	t.Parallel()
+	site := webtest.Start(t, func(c *web.Config) { c.Port = "9123" })
+	site.AddUser("athlete@example.com")
+	site.Visitor().Get("/signin").Follow("How to connect an agent").WantPath("/start").Want(http.StatusOK, "funnel --bg 9123", "--to 127.0.0.1:9123")
 }

@@ -84,6 +84,6 @@ func signInRefusal(publicURL *url.URL) error {
 }
 
 func (a *app) wireStart(config *web.Config) error {
-	config.Installation = readInstallation()
+	config.Installation, config.Port = readInstallation(), a.settings.Port
 	return nil
 }
