@@ -26,9 +26,12 @@ func TestANewcomersAgentShowsTheLastTenRides(t *testing.T) {
 	browser := webtest.OpenBrowser(t, i.url)
 	server := i.serve()
 
-	link := regexp.MustCompile(i.url + `/join/\w+`).FindString(server.stdout.String())
-	if link == "" {
-		t.Fatalf("serve printed no link: %q", server.stdout.String())
+	link := ""
+	for try := 0; link == ""; try++ {
+		time.Sleep(10 * time.Millisecond)
+		if link = regexp.MustCompile(i.url + `/join/\w+`).FindString(server.stdout.String()); try > 3000 {
+			t.Fatalf("serve printed no link: %q", server.stdout.String())
+		}
 	}
 	browser.Open(link)
 	browser.Type("#email", athlete)
@@ -47,10 +50,11 @@ func TestANewcomersAgentShowsTheLastTenRides(t *testing.T) {
 	}
 	browser.Follow(`main a.primary[href="/imports"]`)
 	browser.Do(chromedp.SetUploadFiles(chromedp.CSS("input[type=file]"), files))
-	webtest.Run(browser, chromedp.Poll[bool](fmt.Sprintf(`document.querySelector("#uploads").innerText.match(/Imported/g)?.length == %d`, len(files))))
+	for n := range files {
+		browser.WaitText(fmt.Sprintf("#uploads > li:nth-child(%d)", n+1), "Imported")
+	}
 
-	browser.Follow(`.nav a[href="/"]`)
-	browser.Follow(`main a.primary[href="/keys"]`)
+	browser.Follow(`.nav a[href="/keys"]`)
 	browser.Type("#name", "My agent")
 	browser.Follow("main button.primary")
 	browser.WaitText("#connection", "Waiting")

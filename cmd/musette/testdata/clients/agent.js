@@ -32,6 +32,11 @@ const { Client, StreamableHTTPClientTransport, UnauthorizedError, finish, option
 // Each request since the last report, as "STATUS WHAT".
 const requests = [];
 
+// Parallel calls get their first replies together. That makes all of them
+// refresh at once, and keeps out a race inside SDK 1.x, which fails a call whose
+// 401 arrives between another call's refresh and its retry.
+let firstReplies = { missing: 0 };
+
 async function recordingFetch(input, init) {
   const url = new URL(input);
   if (url.origin !== endpoint.origin) throw new Error(`the client was sent to ${url.origin}`);
@@ -43,6 +48,10 @@ async function recordingFetch(input, init) {
   }
   const response = await fetch(input, init);
   requests.push(`${response.status} ${what}`);
+  if (what.startsWith("tools/call") && firstReplies.missing > 0) {
+    if (--firstReplies.missing === 0) firstReplies.resolve();
+    await firstReplies.promise;
+  }
   return response;
 }
 
@@ -98,6 +107,7 @@ const call = () =>
     (error) => ({ error: String(error) }),
   );
 for await (const count of createInterface({ input: process.stdin })) {
+  firstReplies = { missing: Number(count), ...Promise.withResolvers() };
   report({ results: await Promise.all(Array.from({ length: Number(count) }, call)) });
 }
 process.exit();
