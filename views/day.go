@@ -40,10 +40,11 @@ func sleepTimes(ctx context.Context, s fitness.Sleep) string {
 	return start.Format("15:04") + " to " + end.Format("15:04")
 }
 
-func sleepFigures(s fitness.Sleep) string {
-	var parts []string
+// sleepFigures lets a line break only between two figures.
+func sleepFigures(ctx context.Context, s fitness.Sleep) string {
+	parts := []string{sleepTimes(ctx, s)}
 	for _, r := range measured(sleepReadings(s)) {
-		parts = append(parts, r.Label+" "+r.Number)
+		parts = append(parts, strings.ReplaceAll(r.Label+" "+r.Number, " ", "\u00a0"))
 	}
 	return strings.Join(parts, " · ")
 }

@@ -167,7 +167,7 @@ func ImportPage(d ImportDetail) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if d.Totals.records > 0 {
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<a class=\"button\" href=\"/coverage\">See which days have data</a> ")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<a class=\"button\" href=\"/coverage\">See the days</a> ")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

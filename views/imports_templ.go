@@ -603,7 +603,7 @@ func importOutcome(entry ImportSummary) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 43, "<div class=\"cluster\"><button name=\"weight_unit\" value=\"kg\">Kilograms (kg)</button> <button name=\"weight_unit\" value=\"lb\">Pounds (lb)</button></div>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 43, "<div class=\"cluster\"><button name=\"weight_unit\" value=\"kg\">Kilograms</button> <button name=\"weight_unit\" value=\"lb\">Pounds</button></div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -189,7 +189,7 @@ func TestAStalledBodyIsGivenUp(t *testing.T) {
 	user := accounttest.User(t, site.Accounts, "athlete@example.com")
 	key := accounttest.Key(t, site.Accounts, user, account.Access{Upload: true})
 	headers := "Authorization: Bearer " + key + "\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 1000"
-	for path, want := range map[string]string{"/api/imports": "broke off", "/signin": "could not be read"} {
+	for path, want := range map[string]string{"/api/imports": "broke off", pushPath: "broke off", "/signin": "could not be read"} {
 		if status, body := sendHead(t, site, path, headers, "a=start"); status != http.StatusBadRequest || !strings.Contains(body, want) {
 			t.Errorf("%s got %d: %s", path, status, body)
 		}

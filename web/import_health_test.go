@@ -41,7 +41,7 @@ func TestALogAsksForItsWeightUnit(t *testing.T) {
 	t.Parallel()
 	site := webtest.Start(t)
 	user := site.AddUser("athlete@example.com")
-	asking := settled(t, upload(user, named("strong.csv", []byte(unitlessLog)))).Want(http.StatusOK, "Needs a unit", "Pounds (lb)").WantNone("No file")
+	asking := settled(t, upload(user, named("strong.csv", []byte(unitlessLog)))).Want(http.StatusOK, "Needs a unit", "Pounds").WantNone("No file")
 	answer := func(unit string) *webtest.Page {
 		return asking.Form(asking.URL.Path+"/unit").Set("weight_unit", unit).Submit()
 	}
