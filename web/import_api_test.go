@@ -190,7 +190,7 @@ func TestAStalledBodyIsGivenUp(t *testing.T) {
 	key := accounttest.Key(t, site.Accounts, user, account.Access{Upload: true})
 	headers := "Authorization: Bearer " + key + "\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: 1000"
 	for path, want := range map[string]string{"/api/imports": "broke off", pushPath: "broke off", "/signin": "could not be read"} {
-		if status, body := sendHead(t, site, path, headers, "a=start"); status != http.StatusBadRequest || !strings.Contains(body, want) {
+		if status, body := sendHead(t, site, path, headers, `{"data":{`); status != http.StatusBadRequest || !strings.Contains(body, want) {
 			t.Errorf("%s got %d: %s", path, status, body)
 		}
 	}
