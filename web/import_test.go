@@ -52,7 +52,7 @@ func addWorkouts(t *testing.T, site *webtest.Site, user webtest.Person, contents
 	for i, content := range contents {
 		files = append(files, named(fmt.Sprint("workout-", i), content))
 	}
-	check(t, site.Ingest.ImportPaths(t.Context(), user.ID, onDisk(t, files...), func(file ingest.File) {
+	check(t, site.Ingest.ImportPaths(t.Context(), user.ID, onDisk(t, files...), "", func(file ingest.File) {
 		if file.Recordings == 0 {
 			t.Errorf("%s: %s", file.Path, file.Message)
 		}

@@ -6,8 +6,8 @@ import (
 	"github.com/musette/musette/internal/tools"
 )
 
-// routes lists every route behind the gate that guards it. A new one must also
-// be classified in access_test.go.
+// routes, with the *_routes.go files, lists every route behind the gate that
+// guards it. A new one must also be classified in access_test.go or beside it.
 func (s *Server) routes() {
 	to := s.gates()
 	s.oauthRoutes(to)

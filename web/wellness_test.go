@@ -52,7 +52,7 @@ func juneExport() webtest.File {
 
 func importNow(t *testing.T, site *webtest.Site, user webtest.Person, files ...webtest.File) {
 	t.Helper()
-	check(t, site.Ingest.ImportPaths(t.Context(), user.ID, onDisk(t, files...), func(file ingest.File) {
+	check(t, site.Ingest.ImportPaths(t.Context(), user.ID, onDisk(t, files...), "", func(file ingest.File) {
 		if file.Verdict == ingest.Failed {
 			t.Errorf("%s: %s", file.Path, file.Message)
 		}

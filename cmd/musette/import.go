@@ -30,7 +30,7 @@ func (c importCommand) Run(ctx context.Context, con console) error {
 			return err
 		}
 		counts := map[ingest.Verdict]int{}
-		err = a.ingest.ImportPaths(ctx, user.ID, c.Paths, func(file ingest.File) {
+		err = a.ingest.ImportPaths(ctx, user.ID, c.Paths, c.WeightUnit, func(file ingest.File) {
 			counts[file.Verdict]++
 			to := con.out
 			if file.Verdict == ingest.Failed {
@@ -38,7 +38,7 @@ func (c importCommand) Run(ctx context.Context, con console) error {
 			}
 			fmt.Fprintf(to, "%-9s  %s: %s\n", file.Verdict, file.Path, file.Message)
 			printRemarks(con.err, file)
-		}, c.WeightUnit)
+		})
 		if err != nil {
 			return err
 		}

@@ -79,9 +79,14 @@ type SamplesBuilder struct {
 	columns map[Channel]*column
 	extras  int
 	rows    int
+	// last is the column set last. Rows repeat their order, so its next is
+	// nearly always the one wanted, which saves a look-up per reading.
+	last *column
 }
 
 type column struct {
+	channel  Channel
+	next     *column
 	min, max float64
 	values   []float64
 }
@@ -92,6 +97,9 @@ func (b *SamplesBuilder) At(t time.Time) {
 	if second := t.Unix(); len(b.times) == 0 || b.times[len(b.times)-1] != second {
 		b.rows++
 		if b.Err() == nil {
+			if len(b.times) == cap(b.times) { // the columns grow with it, so in few steps
+				b.times = slices.Grow(b.times, max(256, min(3*len(b.times), 1<<16)))
+			}
 			b.times = append(b.times, second)
 		}
 	}
@@ -100,19 +108,38 @@ func (b *SamplesBuilder) At(t time.Time) {
 // Set records a reading in the current row. NaN, and a value outside the
 // channel's bounds, are dropped.
 func (b *SamplesBuilder) Set(c Channel, value float64) {
-	col := b.columns[c]
+	col := b.column(c, value)
 	if col == nil {
-		if col = b.addColumn(c, value); col == nil {
-			return
-		}
+		return
 	}
 	if !(value >= col.min && value <= col.max) || len(b.times) == 0 || b.rows*len(b.columns) > MaxReadings {
 		return
+	}
+	if cap(col.values) < len(b.times) {
+		col.values = slices.Grow(col.values, cap(b.times)-len(col.values))
 	}
 	for len(col.values) < len(b.times) {
 		col.values = append(col.values, math.NaN())
 	}
 	col.values[len(b.times)-1] = value
+}
+
+func (b *SamplesBuilder) column(c Channel, value float64) *column {
+	if b.last != nil && b.last.next != nil && b.last.next.channel == c {
+		b.last = b.last.next
+		return b.last
+	}
+	col := b.columns[c]
+	if col == nil {
+		col = b.addColumn(c, value)
+	}
+	if col != nil {
+		if b.last != nil {
+			b.last.next = col
+		}
+		b.last = col
+	}
+	return col
 }
 
 func (b *SamplesBuilder) addColumn(c Channel, first float64) *column {
@@ -129,7 +156,7 @@ func (b *SamplesBuilder) addColumn(c Channel, first float64) *column {
 		b.columns = map[Channel]*column{}
 	}
 	info := c.Info()
-	b.columns[c] = &column{min: info.Min, max: info.Max}
+	b.columns[c] = &column{channel: c, min: info.Min, max: info.Max}
 	return b.columns[c]
 }
 
@@ -150,7 +177,7 @@ func (b *SamplesBuilder) Samples() Samples {
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(b.times[i], b.times[j]) })
 
-	var out Samples
+	out := Samples{Times: slices.Grow([]int64(nil), len(b.times))}
 	rowOf := make([]int, len(b.times))
 	for _, i := range order {
 		if n := len(out.Times); n == 0 || out.Times[n-1] != b.times[i] {

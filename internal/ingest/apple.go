@@ -35,20 +35,15 @@ type appleWorkout struct {
 	missing int
 }
 
-// appleFile imports a file if it is an export's XML or one of its routes.
-func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled bool, err error) {
-	workouts := r.apple.byRoute[path.Clean(file.Path)]
-	switch {
-	case workouts != nil:
-		delete(r.apple.byRoute, path.Clean(file.Path))
-		return true, r.appleRoute(ctx, file, workouts)
-	case apple.SniffClinical(file.Head):
-		return true, r.next(ctx, file.Path, func() (content, error) {
-			return content{}, fitness.Errorf(fitness.NoData, "it repeats the export in a clinical format")
-		})
-	case !apple.Sniff(file.Head):
-		return false, nil
-	}
+// take returns the workouts whose route a file is, or nil.
+func (x *appleIndex) take(filePath string) []*appleWorkout {
+	workouts := x.byRoute[path.Clean(filePath)]
+	delete(x.byRoute, path.Clean(filePath))
+	return workouts
+}
+
+// appleExport imports an export's XML.
+func (r *importRun) appleExport(ctx context.Context, file archive.File) error {
 	if r.nextIsJudged() {
 		// Its records are saved, but the routes still need its workouts. It was
 		// judged once, so a fault in it is no news.
@@ -61,7 +56,7 @@ func (r *importRun) appleFile(ctx context.Context, file archive.File) (handled b
 			return content{}, err
 		})
 	}
-	return true, r.next(ctx, file.Path, func() (content, error) {
+	return r.next(ctx, file.Path, func() (content, error) {
 		saver := r.newSaver(ctx)
 		// One core unpacks while the other parses and saves.
 		ahead := apple.ReadAhead(file.Body, file.Progress)

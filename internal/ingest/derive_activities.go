@@ -15,7 +15,7 @@ import (
 )
 
 // deriveBatch activities take SQLite's writer for about 20 ms.
-const deriveBatch = 40
+const deriveBatch = 100
 
 // deriveActivities regroups the summaries of all recordings, which is cheap,
 // and rewrites only the activities that come out differently.
@@ -43,15 +43,8 @@ func (s *Service) deriveActivities(ctx context.Context, user fitness.UserID, hel
 	return nil
 }
 
-// change is an activity to write, and the ids of those that it takes over.
-type change struct {
-	activity    fitness.Activity
-	fingerprint string
-	absorbed    []string
-}
-
 // plan returns the activities to write, and the ids of those left without recordings.
-func (s *Service) plan(ctx context.Context, user fitness.UserID, view merge.View) (changes []change, orphans []string, err error) {
+func (s *Service) plan(ctx context.Context, user fitness.UserID, view merge.View) (changes []store.ActivityChange, orphans []string, err error) {
 	var (
 		versions []fitness.Version
 		edits    []fitness.Edit
@@ -74,20 +67,20 @@ func (s *Service) plan(ctx context.Context, user fitness.UserID, view merge.View
 	activities := view.Group(versions, edits)
 	predecessors, orphans := findPredecessors(activities, stored)
 	for i, activity := range activities {
-		next := change{activity: activity}
-		if next.fingerprint, err = fingerprint(activity); err != nil {
+		next := store.ActivityChange{Activity: activity}
+		if next.Fingerprint, err = fingerprint(activity); err != nil {
 			return nil, nil, err
 		}
 		earlier := predecessors[i]
-		if len(earlier) == 1 && earlier[0].Fingerprint == next.fingerprint {
+		if len(earlier) == 1 && earlier[0].Fingerprint == next.Fingerprint {
 			continue
 		}
-		next.activity.ID = newID()
+		next.ID = newID()
 		for age, predecessor := range earlier {
 			if age == 0 {
-				next.activity.ID = predecessor.ID
+				next.ID = predecessor.ID
 			} else {
-				next.absorbed = append(next.absorbed, predecessor.ID)
+				next.Absorbed = append(next.Absorbed, predecessor.ID)
 			}
 		}
 		changes = append(changes, next)
@@ -142,9 +135,9 @@ func findPredecessors(activities []fitness.Activity, stored []store.Derived) (pr
 	return predecessors, orphans
 }
 
-func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease, batch []change) error {
+func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease, batch []store.ActivityChange) error {
 	for i := range batch {
-		if activity := &batch[i].activity; merge.NeedsSamples(*activity) {
+		if activity := &batch[i].Activity; merge.NeedsSamples(*activity) {
 			recordings, err := s.db.Recordings(ctx, user, activity.RecordingIDs())
 			if err != nil {
 				return err
@@ -152,12 +145,5 @@ func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease,
 			activity.Totals = merge.Totals(*activity, recordings)
 		}
 	}
-	return held.write(ctx, func(tx *store.Store) error {
-		for _, next := range batch {
-			if err := tx.SaveActivity(ctx, user, next.activity, next.fingerprint, next.absorbed); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return held.write(ctx, func(tx *store.Store) error { return tx.SaveActivities(ctx, user, batch) })
 }

@@ -103,7 +103,7 @@ func (f *fixture) load(files ...pack.Entry) []string {
 		paths = append(paths, filepath.Join(dir, file.Name))
 		f.must(os.WriteFile(paths[len(paths)-1], file.Content, 0o600))
 	}
-	f.must(f.ImportPaths(f.Context(), f.user.ID, paths, func(file ingest.File) {
+	f.must(f.ImportPaths(f.Context(), f.user.ID, paths, "", func(file ingest.File) {
 		verdicts = append(verdicts, fmt.Sprintf("%s %s: %s", file.Verdict, strings.TrimPrefix(file.Path, filepath.ToSlash(dir)+"/"), file.Message))
 	}))
 	return verdicts

@@ -304,7 +304,7 @@ func TestAnOlderExportCorrectsNothingAndTheLatestUnitCounts(t *testing.T) {
 	path := t.TempDir() + "/strong.csv"
 	f.must(os.WriteFile(path, []byte(strongLog), 0o600))
 	for unit, kg := range []float64{220, 100, 220} {
-		f.must(f.ImportPaths(t.Context(), f.user.ID, []string{path}, nil, []ingest.WeightUnit{"kg", "lb"}[unit%2]))
+		f.must(f.ImportPaths(t.Context(), f.user.ID, []string{path}, []ingest.WeightUnit{"kg", "lb"}[unit%2], nil))
 		if got := *f.workout(f.activities()[0].ID).Sets[0].WeightKg; math.Round(got) != kg {
 			t.Errorf("import %d gives %v kg", unit+1, got)
 		}

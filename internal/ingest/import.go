@@ -1,12 +1,10 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"time"
-
-	"github.com/dustin/go-humanize/english"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/archive"
@@ -58,15 +56,15 @@ func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 }
 
 // ImportPaths imports local files and folders and returns once they can be
-// queried. Each verdict goes to report as soon as it is saved. The unit, if one
-// is given, is for weights that have none.
-func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []string, report func(File), unit ...WeightUnit) error {
-	name := english.Plural(len(paths), "path", "")
-	if len(paths) == 1 {
-		name = filepath.Base(paths[0])
+// queried. The unit is for weights that have none, and may be empty. Each
+// verdict goes to report as soon as it is saved.
+func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []string, unit WeightUnit, report func(File)) error {
+	name := filepath.Base(paths[0])
+	if len(paths) > 1 {
+		name += fmt.Sprintf(" and %d more", len(paths)-1)
 	}
 	entry := s.newImport(user, name, ViaCommand, store.ImportRunning)
-	entry.WeightUnit = string(cmp.Or(unit...))
+	entry.WeightUnit = string(unit)
 	held, err := s.awaitLease(ctx, importLease(entry.ID), forever)
 	if err != nil {
 		return err

@@ -181,7 +181,7 @@ func TestReplicasImportTogether(t *testing.T) {
 		for day := range 4 {
 			f.must(os.WriteFile(fmt.Sprintf("%s/%d.fit", dir, day), f.ride("", 60*day, 2, uint32(1+i%2)).Content, 0o600))
 		}
-		replicas.Go(func() error { return replica.ImportPaths(t.Context(), f.user.ID, []string{dir}, nil) })
+		replicas.Go(func() error { return replica.ImportPaths(t.Context(), f.user.ID, []string{dir}, "", nil) })
 	}
 	f.must(replicas.Wait())
 	f.want("07:00 cycling 120s 1200m x2", "08:00 cycling 120s 1200m x2", "09:00 cycling 120s 1200m x2", "10:00 cycling 120s 1200m x2")
@@ -192,7 +192,7 @@ func TestRealArchives(t *testing.T) {
 	f := newFixture(t)
 	for i, file := range files {
 		f.user = accounttest.User(t, f.accounts, fmt.Sprintf("athlete%d@example.com", i))
-		f.must(f.ImportPaths(t.Context(), f.user.ID, []string{file.Path}, nil))
+		f.must(f.ImportPaths(t.Context(), f.user.ID, []string{file.Path}, "", nil))
 		got, want := f.activities(), file.Activities[0]
 		if len(got) != 1 || !got[0].Start.Equal(want.Start) || fitness.Round(*got[0].Totals.DistanceM-want.DistanceM, 0) != 0 {
 			t.Errorf("%s: got %+v, want %+v", file.Name, got, want)

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/format/apple"
 	"github.com/musette/musette/internal/format/archive"
 	"github.com/musette/musette/internal/format/fit"
 	"github.com/musette/musette/internal/format/gpx"
@@ -89,6 +90,8 @@ func unknownFormat(file archive.File) error {
 	switch {
 	case file.Err != nil:
 		return file.Err
+	case apple.SniffClinical(file.Head):
+		return fitness.Errorf(fitness.NoData, "it repeats an Apple Health export in a clinical format")
 	case file.Inside && !named:
 		return fitness.Errorf(fitness.NoData, "it holds nothing that Musette reads")
 	case len(file.Head) == 0:

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/format/apple"
 	"github.com/musette/musette/internal/format/archive"
 	"github.com/musette/musette/internal/store"
 )
@@ -100,11 +101,14 @@ func (r *importRun) finish(ctx context.Context, problem string) error {
 
 func (r *importRun) file(ctx context.Context, file archive.File) error {
 	r.progress = file.Progress
-	if handled, err := r.appleFile(ctx, file); handled {
-		return err
+	if workouts := r.apple.take(file.Path); workouts != nil {
+		return r.appleRoute(ctx, file, workouts)
 	}
 	if format := findActivityFormat(file); format != nil {
 		return r.activityFile(ctx, format, file)
+	}
+	if apple.Sniff(file.Head) {
+		return r.appleExport(ctx, file)
 	}
 	if r.strava.read(file, r.service.limits.FileBytes) {
 		return ctx.Err()

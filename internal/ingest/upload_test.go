@@ -81,7 +81,7 @@ func TestAStoppedCommandKeepsWhatItSaved(t *testing.T) {
 	f.must(os.WriteFile(path, f.season(60).Content, 0o600))
 	ctx, stop := context.WithCancel(t.Context())
 	saved := 0
-	err := f.ImportPaths(ctx, f.user.ID, []string{path}, func(file ingest.File) {
+	err := f.ImportPaths(ctx, f.user.ID, []string{path}, "", func(file ingest.File) {
 		if saved += file.Recordings; saved > 0 {
 			stop()
 		}

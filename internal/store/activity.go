@@ -63,41 +63,56 @@ func (s *Store) DerivedActivities(ctx context.Context, user fitness.UserID) ([]D
 	return rows, err
 }
 
-// SaveActivity creates or replaces an activity. The activities that it has
-// absorbed are removed, and their ids lead to it from then on.
-func (s *Store) SaveActivity(ctx context.Context, user fitness.UserID, activity fitness.Activity, fingerprint string, absorbed []string) error {
-	members, err := json.Marshal(activity.Members)
-	if err != nil {
-		return err
-	}
-	_, offset := activity.Start.Zone()
-	row := activityRow{
-		UserID: user, PublicID: activity.ID, StartS: activity.Start.Unix(), EndS: activity.Span().End.Unix(), OffsetS: offset, Day: activity.Day(),
-		Sport: activity.Sport, SubSport: activity.SubSport, GroupID: activity.Group, Recovered: activity.Recovered, ClockUnset: activity.ClockUnset,
-		Totals: activity.Totals, PoolLengthM: activity.PoolLengthM, Fingerprint: fingerprint,
-		Name: activity.Name, Members: string(members), Notes: activity.Notes,
-		SearchText: strings.ToLower(activity.Name + "\n" + activity.Notes + "\n" + strings.ReplaceAll(activity.SubSport, "_", " ")),
+// ActivityChange is an activity to create or replace.
+type ActivityChange struct {
+	fitness.Activity
+	Fingerprint string
+	// Absorbed are the activities that it takes over. They are removed, and
+	// their ids lead to it from then on.
+	Absorbed []string
+}
+
+func rowOf(user fitness.UserID, a ActivityChange) (activityRow, error) {
+	members, err := json.Marshal(a.Members)
+	_, offset := a.Start.Zone()
+	return activityRow{
+		UserID: user, PublicID: a.ID, StartS: a.Start.Unix(), EndS: a.Span().End.Unix(), OffsetS: offset, Day: a.Day(),
+		Sport: a.Sport, SubSport: a.SubSport, GroupID: a.Group, Recovered: a.Recovered, ClockUnset: a.ClockUnset,
+		Totals: a.Totals, PoolLengthM: a.PoolLengthM, Fingerprint: a.Fingerprint, Name: a.Name, Members: string(members), Notes: a.Notes,
+		SearchText: strings.ToLower(a.Name + "\n" + a.Notes + "\n" + strings.ReplaceAll(a.SubSport, "_", " ")),
+	}, err
+}
+
+// SaveActivities writes one or more changes together.
+func (s *Store) SaveActivities(ctx context.Context, user fitness.UserID, changes []ActivityChange) (err error) {
+	rows, ids, sources := make([]activityRow, len(changes)), make([]string, len(changes)), []any(nil)
+	for i, change := range changes {
+		if rows[i], err = rowOf(user, change); err != nil {
+			return err
+		}
+		ids[i] = change.ID
+		for _, source := range change.Sources() {
+			if !change.ClockUnset { // it belongs to no day
+				sources = append(sources, user, change.ID, source, rows[i].Day)
+			}
+		}
 	}
 	return s.Transaction(ctx, func(tx *Store) error {
-		db := tx.write(ctx)
 		replace := clause.OnConflict{Columns: []clause.Column{{Name: "user_id"}, {Name: "id"}}, UpdateAll: true}
-		if err := db.Clauses(replace).Create(&row).Error; err != nil {
+		if err := tx.write(ctx).Clauses(replace).CreateInBatches(rows, 10).Error; err != nil {
 			return err
 		}
-		if err := db.Exec("DELETE FROM activity_sources WHERE user_id = ? AND activity_id = ?", user, activity.ID).Error; err != nil {
+		if err := tx.write(ctx).Exec("DELETE FROM activity_sources WHERE user_id = ? AND activity_id IN ?", user, ids).Error; err != nil {
 			return err
 		}
-		for _, source := range activity.Sources() {
-			if activity.ClockUnset {
-				break // it belongs to no day
-			}
-			if err := db.Exec("INSERT INTO activity_sources (user_id, activity_id, source, day) VALUES (?, ?, ?, ?)", user, activity.ID, source, row.Day).Error; err != nil {
-				return err
-			}
+		if _, err := tx.insertRows(ctx, "activity_sources (user_id, activity_id, source, day)", sources, ""); err != nil {
+			return err
 		}
-		for _, id := range absorbed {
-			if err := tx.absorb(ctx, user, id, activity.ID); err != nil {
-				return err
+		for _, change := range changes {
+			for _, id := range change.Absorbed {
+				if err := tx.absorb(ctx, user, id, change.ID); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

@@ -59,7 +59,7 @@ func (a athlete) send(files ...[]byte) {
 			a.T.Fatal(err)
 		}
 	}
-	err := a.site.Ingest.ImportPaths(a.T.Context(), a.user.ID, []string{dir}, func(file ingest.File) {
+	err := a.site.Ingest.ImportPaths(a.T.Context(), a.user.ID, []string{dir}, "", func(file ingest.File) {
 		if file.Verdict == ingest.Failed || file.Verdict == ingest.Skipped {
 			a.T.Errorf("%s: %s", file.Path, file.Message)
 		}
