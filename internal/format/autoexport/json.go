@@ -66,6 +66,8 @@ func (w *walker) check(err error) {
 		w.fail(w.failure)
 	case syntax == nil, errors.Is(err, io.ErrUnexpectedEOF):
 		w.fail(fitness.Errorf(fitness.Invalid, "it ends in the middle of its JSON"))
+	case syntax.JSONPointer == "":
+		w.fail(fitness.Errorf(fitness.Invalid, "byte %d: it is not valid JSON", syntax.ByteOffset+1))
 	default:
 		w.fail(fitness.Errorf(fitness.Invalid, "byte %d: it is not valid JSON, near %s",
 			syntax.ByteOffset+1, fitness.CleanLine(string(syntax.JSONPointer)+"/", 80)))
