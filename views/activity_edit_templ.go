@@ -283,7 +283,7 @@ func ActivityEditPage(e ActivityEdit) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = card("Split in two", "The totals of both parts then come from the samples. Joining them again brings back the device's own.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("Split in two", "The totals are shared out between the two parts. Joining them again undoes it.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -187,3 +187,10 @@ func ecgPlots(ecg fitness.ECG) (strips []plot) {
 	}
 	return strips
 }
+
+// gaveTimeInBed reports whether the night took its time in bed from a source
+// that did not count otherwise.
+func (d Day) gaveTimeInBed(other fitness.SaidSleep) bool {
+	main := d.Night.Main
+	return main != nil && main.InBedS != nil && other.AsleepS == nil && other.InBedS != nil && *other.InBedS == *main.InBedS
+}

@@ -371,7 +371,7 @@ func nightCard(d Day) templ.Component {
 				}
 			}
 			for _, other := range d.Night.Others {
-				templ_7745c5c3_Err = saidSleep(other.Source, sleepFigures(ctx, other.Sleep), plain, "Not counted").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = saidSleep(other.Source, sleepFigures(ctx, other.Sleep), plain, either(d.gaveTimeInBed(other), "Time in bed only", "Not counted")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -47,9 +48,9 @@ type Start struct {
 
 	// The rest is for a signed-in user. Connected made its first call at Since or
 	// later, and Earlier made theirs before.
-	Connected    *account.Grant
-	Earlier      []account.Grant
-	NoActivities bool
+	Connected *account.Grant
+	Earlier   []account.Grant
+	NoData    bool
 }
 
 func (s Start) guide() agentGuide {
@@ -59,7 +60,8 @@ func (s Start) guide() agentGuide {
 			return guide
 		}
 	}
-	return guides[0]
+	// Without a choice, the first that can reach this server.
+	return guides[max(0, slices.IndexFunc(guides, func(g agentGuide) bool { return !g.Cloud || s.servesChatApps() }))]
 }
 
 func (s Start) tabs() (links []Link) {

@@ -8,7 +8,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/doctor"
-	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/views"
 )
 
@@ -59,7 +58,7 @@ func (s *Server) addProgress(c echo.Context, page *views.Start) error {
 			page.Earlier = append(page.Earlier, grant)
 		}
 	}
-	recent, err := s.History.Activities(ctx, ownerOf(c), history.Query{Limit: 1})
-	page.NoActivities = len(recent.Activities) == 0
+	coverage, err := s.History.Coverage(ctx, ownerOf(c))
+	page.NoData = len(coverage.Tracks) == 0
 	return err
 }

@@ -89,7 +89,7 @@ func TestOnlyANewAgentsFirstAnswerCountsAsConnected(t *testing.T) {
 	old.Call("get_data_coverage", `{}`)
 	site.Advance(time.Second)
 
-	page := user.Get("/start?agent=codex").Want(http.StatusOK, "Waiting", "Set up before", "Old key", "no activities yet")
+	page := user.Get("/start?agent=codex").Want(http.StatusOK, "Waiting", "Set up before", "Old key", "no data yet")
 	again := page.Find("#connection").AttrOr("data-poll", "")
 	site.Advance(time.Second)
 	old.Call("get_data_coverage", `{}`)

@@ -155,7 +155,7 @@ func TestADayShowsWhatEachSourceSaid(t *testing.T) {
 	wantParts(t, page, "#hr_bpm .line", 2)
 	wantText(t, page, "#sleeps li:first-child", "Apple Watch", "23:00 to 06:00", "Counted")
 	wantText(t, page, ".stats div > *", "Asleep 7 h 00 min Deep 1 h 00 min")
-	wantText(t, page, "#sleeps", "14:00 to 14:30", "Nap, counted", "iPhone", "Not counted")
+	wantText(t, page, "#sleeps", "14:00 to 14:30", "Nap, counted", "iPhone", "Time in bed only")
 	wantText(t, page, "[data-plot=stages] .value", "REM Light Deep")
 	wantCount(t, page, "[data-plot=ecg]", 2)
 

@@ -44,7 +44,7 @@ type Service struct {
 func New(db *store.Store, queue *jobs.Queue, limits Limits, now func() time.Time, log *slog.Logger) *Service {
 	s := &Service{db: db, queue: queue, limits: limits, now: now, log: log, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	queue.Handle(importJob, s.workImport)
-	queue.Every(time.Minute, "recover_imports", s.Recover)
+	queue.Every(15*time.Second, "recover_imports", s.Recover)
 	return s
 }
 

@@ -42,9 +42,10 @@ func (s *Store) StaleBasis(ctx context.Context, user fitness.UserID, rules int) 
 	return basis, result.RowsAffected > 0, result.Error
 }
 
-// StaleUsers lists the users whose activities are out of date under these rules.
+// StaleUsers lists the users whose activities are out of date under these rules,
+// but for those with a running import, which derives at its end.
 func (s *Store) StaleUsers(ctx context.Context, rules int) (users []fitness.UserID, err error) {
-	err = s.read(ctx).Raw("SELECT d.user_id "+staleHistories, rules).Scan(&users).Error
+	err = s.read(ctx).Raw("SELECT d.user_id "+staleHistories+" AND d.user_id NOT IN (SELECT user_id FROM imports WHERE state = ?)", rules, ImportRunning).Scan(&users).Error
 	return users, err
 }
 
