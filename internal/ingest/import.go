@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -55,6 +56,8 @@ func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 	return s.db.DeleteChunks(ctx, job.User, job.ID)
 }
 
+const commandStopped = "the command was stopped before its end; run it again to import the rest"
+
 // ImportPaths imports local files and folders and returns once they can be
 // queried. The unit is for weights that have none, and may be empty. Each
 // verdict goes to report as soon as it is saved.
@@ -78,5 +81,10 @@ func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []
 		return err
 	}
 	run.report = report
-	return run.all(ctx, func(visit archive.Visit) error { return archive.WalkPaths(paths, s.limits.Limits, visit) })
+	err = run.all(ctx, func(visit archive.Visit) error { return archive.WalkPaths(paths, s.limits.Limits, visit) })
+	if err != nil {
+		// There may be no server to notice, and agents would be told to wait for it.
+		return errors.Join(err, run.finish(context.WithoutCancel(ctx), commandStopped))
+	}
+	return nil
 }

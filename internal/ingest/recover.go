@@ -59,7 +59,7 @@ func (s *Service) resume(ctx context.Context, entry store.Import) error {
 	switch {
 	case entry.State == StateUndoing:
 	case entry.Via == ViaCommand:
-		entry.State, entry.Problem = store.ImportFailed, "the command was stopped before its end; run it again to import the rest"
+		entry.State, entry.Problem = store.ImportFailed, commandStopped
 		return s.db.UpdateImport(ctx, entry)
 	default:
 		entry.State = store.ImportQueued

@@ -89,6 +89,12 @@ func TestAStoppedCommandKeepsWhatItSaved(t *testing.T) {
 	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
+	if coverage, err := f.history.Coverage(t.Context(), f.viewer()); err != nil || coverage.ImportsWaiting != 0 {
+		t.Errorf("it still counts as under way: %v", err)
+	}
+	// A command that is killed cannot say so itself.
+	_, err = f.db.Pool().Exec("UPDATE imports SET state = 'running', problem = ''")
+	f.must(err)
 	f.ahead.Store(int64(time.Minute))
 	f.must(f.Recover(t.Context()))
 	imports, err := f.Imports(t.Context(), f.user.ID, 0, 10)
