@@ -198,16 +198,18 @@ func TestBarringAUserEndsTokensAndCodesForGood(t *testing.T) {
 
 func TestTheDatabaseHoldsNoSecretInTheClear(t *testing.T) {
 	s := newServer(t)
-	if s.db.Dialect() != store.SQLite {
-		t.Skip("reads SQLite's files")
-	}
 	client := s.register()
 	code := s.code(client)
 	first := must(s.redeem(client, code))
 	second, device := must(s.refresh(client, first)), must(s.StartDevice(t.Context(), s.request(client)))
 	clientSecret := must(s.tryRegister(oauth.Metadata{RedirectURIs: []string{callback}})).Secret
-	// Every write so far is in the write-ahead log.
-	content := must(os.ReadFile(filepath.Join(s.place.DataDir, store.SQLiteFile+"-wal")))
+	var content []byte
+	if s.db.Dialect() == store.SQLite {
+		// Every write so far is in the write-ahead log.
+		content = must(os.ReadFile(filepath.Join(s.place.DataDir, store.SQLiteFile+"-wal")))
+	} else {
+		ok(t, s.db.Pool().QueryRow("SELECT schema_to_xml(current_schema(), true, false, '')::text").Scan(&content))
+	}
 	for _, text := range []string{code, first.Access, first.Refresh, second.Access, second.Refresh, device.DeviceCode, device.UserCode, clientSecret} {
 		equal(t, []bool{bytes.Contains(content, []byte(text)), bytes.Contains(content, []byte(secret.Hash(text)))}, []bool{false, true}, text)
 	}
