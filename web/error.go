@@ -18,15 +18,6 @@ import (
 // statusClientGone is the customary log status for a client that hung up.
 const statusClientGone = 499
 
-type errorReply struct {
-	Error errorDetail `json:"error"`
-}
-
-type errorDetail struct {
-	Code    fitness.Code `json:"code"`
-	Message string       `json:"message"`
-}
-
 // showError answers any error that a handler or middleware returns.
 func (s *Server) showError(err error, c echo.Context) {
 	if c.Response().Committed {
@@ -39,7 +30,7 @@ func (s *Server) showError(err error, c echo.Context) {
 	status, failure := explain(err)
 	setRetryAfter(c, err)
 	if isForPrograms(c.Request().URL.Path) {
-		_ = c.JSON(status, errorReply{errorDetail{failure.Code, failure.Message}})
+		_ = c.JSON(status, fitness.NewErrorReply(failure.Code, failure.Message))
 		return
 	}
 	// An unknown address has passed no middleware that looks for a sign-in.

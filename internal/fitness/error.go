@@ -60,3 +60,18 @@ func AsError(err error) *Error {
 func Is(err error, code Code) bool {
 	return err != nil && AsError(err).Code == code
 }
+
+// ErrorReply is a failure as JSON, the same from a route and from a tool.
+type ErrorReply struct {
+	Error errorDetail `json:"error"`
+}
+
+type errorDetail struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}
+
+// NewErrorReply returns the reply for a code and a message.
+func NewErrorReply(code Code, message string) ErrorReply {
+	return ErrorReply{errorDetail{code, message}}
+}

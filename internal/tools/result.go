@@ -40,19 +40,10 @@ func textAndStructure(object []byte) *mcp.CallToolResult {
 	return &mcp.CallToolResult{Content: []mcp.Content{mcp.NewTextContent(string(object))}, RawStructuredContent: object}
 }
 
-type errorReply struct {
-	Error errorDetail `json:"error"`
-}
-
-type errorDetail struct {
-	Code    fitness.Code `json:"code"`
-	Message string       `json:"message"`
-}
-
 func errorResult(err error) *mcp.CallToolResult {
 	failure := fitness.AsError(err)
 	// Two strings always encode.
-	text, _ := encode(errorReply{errorDetail{failure.Code, fitness.CleanText(failure.Message, 8000)}})
+	text, _ := encode(fitness.NewErrorReply(failure.Code, fitness.CleanText(failure.Message, 8000)))
 	result := textAndStructure(text)
 	result.IsError = true
 	return result
