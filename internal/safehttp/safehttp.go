@@ -3,6 +3,7 @@
 package safehttp
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -135,7 +136,8 @@ func (c *Client) Get(ctx context.Context, address string, maxBytes int64) (Reply
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxBytes+1))
-	if err != nil {
+	// A server may answer our hanging up by ending its reply, which then looks whole.
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return Reply{}, err
 	}
 	if int64(len(body)) > maxBytes {
