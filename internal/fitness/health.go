@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// More providers: the exports and pushes that health data comes from.
+// More providers: the accounts, exports and pushes that health data comes from.
 const (
 	ProviderApple      = "apple_health"
 	ProviderAutoExport = "health_auto_export"
@@ -14,6 +14,8 @@ const (
 	ProviderWithings   = "withings"
 	ProviderStrong     = "strong"
 	ProviderHevy       = "hevy"
+	ProviderTymeWear   = "tymewear"
+	ProviderGymTimer   = "gymtimer"
 )
 
 // ProviderName is a provider's name for people.
@@ -23,6 +25,10 @@ func ProviderName(provider string) string {
 		return "Apple Health"
 	case ProviderAutoExport:
 		return "Health Auto Export"
+	case ProviderTymeWear:
+		return "Tyme Wear"
+	case ProviderGymTimer:
+		return "GymTimer"
 	}
 	return Sport(provider).Label()
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/merge"
 	"github.com/musette/musette/internal/store"
 )
@@ -24,16 +25,16 @@ func (s *Service) Derive(ctx context.Context, user fitness.UserID) error {
 	if err != nil {
 		return err
 	}
-	defer held.release(ctx)
+	defer held.Release(ctx)
 	return s.derive(ctx, user, held)
 }
 
 // awaitHistory takes the lease under which a user's activities are rewritten.
-func (s *Service) awaitHistory(ctx context.Context, user fitness.UserID) (*lease, error) {
-	return s.awaitLease(ctx, fmt.Sprint("derive ", user), forever)
+func (s *Service) awaitHistory(ctx context.Context, user fitness.UserID) (*lease.Lease, error) {
+	return s.leases.Await(ctx, fmt.Sprint("derive ", user), lease.Forever)
 }
 
-func (s *Service) derive(ctx context.Context, user fitness.UserID, held *lease) error {
+func (s *Service) derive(ctx context.Context, user fitness.UserID, held *lease.Lease) error {
 	// The basis is read first: a change that arrives after it leaves the
 	// history stale, and its author derives again.
 	basis, stale, err := s.db.StaleBasis(ctx, user, rulesVersion)
@@ -61,5 +62,5 @@ func (s *Service) derive(ctx context.Context, user fitness.UserID, held *lease) 
 			return err
 		}
 	}
-	return held.write(ctx, func(tx *store.Store) error { return tx.MarkDerived(ctx, user, basis) })
+	return held.Write(ctx, func(tx *store.Store) error { return tx.MarkDerived(ctx, user, basis) })
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/merge"
 	"github.com/musette/musette/internal/store"
 )
@@ -19,7 +20,7 @@ const deriveBatch = 100
 
 // deriveActivities regroups the summaries of all recordings, which is cheap,
 // and rewrites only the activities that come out differently.
-func (s *Service) deriveActivities(ctx context.Context, user fitness.UserID, held *lease, view merge.View) error {
+func (s *Service) deriveActivities(ctx context.Context, user fitness.UserID, held *lease.Lease, view merge.View) error {
 	changes, orphans, err := s.plan(ctx, user, view)
 	if err != nil {
 		return err
@@ -30,7 +31,7 @@ func (s *Service) deriveActivities(ctx context.Context, user fitness.UserID, hel
 		}
 	}
 	for batch := range slices.Chunk(orphans, deriveBatch) {
-		err := held.write(ctx, func(tx *store.Store) (err error) {
+		err := held.Write(ctx, func(tx *store.Store) (err error) {
 			for i := 0; i < len(batch) && err == nil; i++ {
 				err = tx.DeleteActivity(ctx, user, batch[i])
 			}
@@ -135,7 +136,7 @@ func findPredecessors(activities []fitness.Activity, stored []store.Derived) (pr
 	return predecessors, orphans
 }
 
-func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease, batch []store.ActivityChange) error {
+func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease.Lease, batch []store.ActivityChange) error {
 	for i := range batch {
 		if activity := &batch[i].Activity; merge.NeedsSamples(*activity) {
 			recordings, err := s.db.Recordings(ctx, user, activity.RecordingIDs())
@@ -145,5 +146,5 @@ func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease,
 			activity.Totals = merge.Totals(*activity, recordings)
 		}
 	}
-	return held.write(ctx, func(tx *store.Store) error { return tx.SaveActivities(ctx, user, batch) })
+	return held.Write(ctx, func(tx *store.Store) error { return tx.SaveActivities(ctx, user, batch) })
 }

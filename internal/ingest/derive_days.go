@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/merge"
 	"github.com/musette/musette/internal/store"
 )
@@ -13,7 +14,7 @@ import (
 const windowDays = 90
 
 // deriveDays merges the days that changed parts can bear on.
-func (s *Service) deriveDays(ctx context.Context, user fitness.UserID, held *lease, view merge.View, changed store.DayRange) error {
+func (s *Service) deriveDays(ctx context.Context, user fitness.UserID, held *lease.Lease, view merge.View, changed store.DayRange) error {
 	last := changed.ToDay + merge.Reach
 	for from := changed.FromDay - merge.Reach; from <= last; from += windowDays {
 		window := store.DayRange{Subject: changed.Subject, FromDay: from, ToDay: min(from+windowDays-1, last)}
@@ -22,7 +23,7 @@ func (s *Service) deriveDays(ctx context.Context, user fitness.UserID, held *lea
 			return err
 		}
 		merged := mergeWindow(view, window, parts)
-		err = held.write(ctx, func(tx *store.Store) (err error) {
+		err = held.Write(ctx, func(tx *store.Store) (err error) {
 			if window.Subject == fitness.SubjectSleep {
 				err = tx.ReplaceNights(ctx, user, window, merged.nights)
 			} else {

@@ -18,11 +18,11 @@ func (s *Service) edit(ctx context.Context, user fitness.UserID, id string, chan
 	if err != nil {
 		return err
 	}
-	defer held.release(ctx)
+	defer held.Release(ctx)
 	if err := s.derive(ctx, user, held); err != nil {
 		return err
 	}
-	err = held.write(ctx, func(tx *store.Store) error {
+	err = held.Write(ctx, func(tx *store.Store) error {
 		if err := tx.LockHistory(ctx, user); err != nil {
 			return err
 		}

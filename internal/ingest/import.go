@@ -10,6 +10,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/archive"
 	"github.com/musette/musette/internal/jobs"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -19,11 +20,11 @@ func importLease(id string) string { return "import " + id }
 func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 	// The lease of a process that was killed runs out during this wait. If the
 	// holder is alive, this job is a spare and ends.
-	held, err := s.awaitLease(ctx, importLease(job.ID), leaseLength+time.Second)
+	held, err := s.leases.Await(ctx, importLease(job.ID), lease.Length+time.Second)
 	if err != nil || held == nil {
 		return err
 	}
-	defer held.release(ctx)
+	defer held.Release(ctx)
 	entry, err := s.Import(ctx, job.User, job.ID)
 	if fitness.Is(err, fitness.NotFound) || err == nil && entry.Finished() {
 		return nil
@@ -68,11 +69,11 @@ func (s *Service) ImportPaths(ctx context.Context, user fitness.UserID, paths []
 	}
 	entry := s.newImport(user, name, ViaCommand, store.ImportRunning)
 	entry.WeightUnit = string(unit)
-	held, err := s.awaitLease(ctx, importLease(entry.ID), forever)
+	held, err := s.leases.Await(ctx, importLease(entry.ID), lease.Forever)
 	if err != nil {
 		return err
 	}
-	defer held.release(ctx)
+	defer held.Release(ctx)
 	if err := s.db.CreateImport(ctx, entry); err != nil {
 		return err
 	}

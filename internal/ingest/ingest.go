@@ -9,6 +9,7 @@ import (
 
 	"github.com/musette/musette/internal/format/archive"
 	"github.com/musette/musette/internal/jobs"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -35,6 +36,7 @@ type Service struct {
 	queue  *jobs.Queue
 	limits Limits
 	now    func() time.Time
+	leases lease.Desk
 	log    *slog.Logger
 	// cores has a place for each file being parsed, by all imports together.
 	cores chan struct{}
@@ -42,7 +44,7 @@ type Service struct {
 
 // New makes the service and gives the queue its jobs.
 func New(db *store.Store, queue *jobs.Queue, limits Limits, now func() time.Time, log *slog.Logger) *Service {
-	s := &Service{db: db, queue: queue, limits: limits, now: now, log: log, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	s := &Service{db: db, queue: queue, limits: limits, now: now, leases: lease.Desk{DB: db, Now: now}, log: log, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	queue.Handle(importJob, s.workImport)
 	queue.Every(15*time.Second, "recover_imports", s.Recover)
 	return s

@@ -10,6 +10,7 @@ import (
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/autoexport"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/merge"
 	"github.com/musette/musette/internal/store"
 )
@@ -28,11 +29,11 @@ type Push struct {
 // An unreadable body gives a fitness.Error, or the error of reading it.
 func (s *Service) Push(ctx context.Context, user fitness.UserID, push Push) (File, error) {
 	// One push at a time, so that each is later than the one before.
-	held, err := s.awaitLease(ctx, fmt.Sprint("push ", user), forever)
+	held, err := s.leases.Await(ctx, fmt.Sprint("push ", user), lease.Forever)
 	if err != nil {
 		return File{}, err
 	}
-	defer held.release(ctx)
+	defer held.Release(ctx)
 	entry, err := s.db.OpenPush(ctx, user, s.now().Add(-24*time.Hour))
 	isNew := fitness.Is(err, fitness.NotFound)
 	if isNew {
@@ -44,7 +45,7 @@ func (s *Service) Push(ctx context.Context, user fitness.UserID, push Push) (Fil
 	}
 	entry.TouchedAt = slices.MaxFunc([]time.Time{s.now(), entry.TouchedAt.Add(time.Millisecond)}, time.Time.Compare)
 	write := func(ctx context.Context, work func(tx *store.Store) error) error {
-		return held.write(ctx, func(tx *store.Store) error {
+		return held.Write(ctx, func(tx *store.Store) error {
 			if err := errors.Join(tx.LockHistory(ctx, user), touchPush(ctx, tx, entry, isNew)); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -20,8 +21,8 @@ func (s *Service) Recover(ctx context.Context) error {
 	}{
 		{idle(store.ImportReceiving, time.Hour), s.discard},
 		{idle(store.ImportQueued, 10*time.Minute), s.resume},
-		{idle(store.ImportRunning, leaseLength), s.resume},
-		{idle(store.ImportUndoing, leaseLength), s.resume},
+		{idle(store.ImportRunning, lease.Length), s.resume},
+		{idle(store.ImportUndoing, lease.Length), s.resume},
 		{idle(store.ImportAsking, askingTime), s.stopAsking},
 		{
 			func() ([]store.Import, error) { return s.db.FinishedImportsWithChunks(ctx) },
@@ -48,11 +49,11 @@ func (s *Service) Recover(ctx context.Context) error {
 // resume queues an import again unless a live process has it. One made by
 // command cannot be resumed, because its files are not in the database.
 func (s *Service) resume(ctx context.Context, entry store.Import) error {
-	held, err := s.tryLease(ctx, importLease(entry.ID))
+	held, err := s.leases.Try(ctx, importLease(entry.ID))
 	if err != nil || held == nil {
 		return err
 	}
-	defer held.release(ctx)
+	defer held.Release(ctx)
 	if entry, err = s.db.Import(ctx, entry.UserID, entry.ID); err != nil || entry.Finished() {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/apple"
 	"github.com/musette/musette/internal/format/archive"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -26,7 +27,7 @@ const (
 // recordings or after its records, so the next try skips the files that have one.
 type importRun struct {
 	service *Service
-	held    *lease
+	held    *lease.Lease
 	entry   store.Import
 	zone    *time.Location
 	report  func(File)
@@ -46,7 +47,7 @@ type importRun struct {
 	savedAt   time.Time
 }
 
-func (s *Service) newRun(ctx context.Context, held *lease, entry store.Import) (run *importRun, err error) {
+func (s *Service) newRun(ctx context.Context, held *lease.Lease, entry store.Import) (run *importRun, err error) {
 	run = &importRun{service: s, held: held, entry: entry, progress: func() float64 { return 0 }}
 	if run.zone, err = s.db.Zone(ctx, entry.UserID); err == nil {
 		run.judged, err = s.db.JudgedFiles(ctx, entry.UserID, entry.ID)
@@ -147,7 +148,7 @@ func (r *importRun) write(ctx context.Context, work func(tx *store.Store) error)
 	if r.entry.Finished() {
 		r.entry.Percent = 100
 	}
-	return r.held.write(ctx, func(tx *store.Store) error {
+	return r.held.Write(ctx, func(tx *store.Store) error {
 		if err := work(tx); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -41,14 +42,14 @@ func (s *Service) reopen(ctx context.Context, user fitness.UserID, id string, ch
 	})
 }
 
-func (s *Service) undo(ctx context.Context, held *lease, entry store.Import) error {
+func (s *Service) undo(ctx context.Context, held *lease.Lease, entry store.Import) error {
 	history, err := s.awaitHistory(ctx, entry.UserID)
 	if err != nil {
 		return err
 	}
-	defer history.release(ctx)
+	defer history.Release(ctx)
 	for more := true; more; {
-		err := history.write(ctx, func(tx *store.Store) (err error) {
+		err := history.Write(ctx, func(tx *store.Store) (err error) {
 			more, err = tx.UnlinkSome(ctx, entry.UserID, entry.Origin())
 			return err
 		})
@@ -60,7 +61,7 @@ func (s *Service) undo(ctx context.Context, held *lease, entry store.Import) err
 		return err
 	}
 	entry.State, entry.Percent, entry.Problem, entry.TouchedAt = StateUndone, 100, "", s.now()
-	return held.write(ctx, func(tx *store.Store) error {
+	return held.Write(ctx, func(tx *store.Store) error {
 		if err := tx.DeleteImportFiles(ctx, entry.UserID, entry.ID, Imported, Recovered, Unchanged, Skipped, Failed, NeedsUnit); err != nil {
 			return err
 		}

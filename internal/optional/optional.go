@@ -4,11 +4,11 @@
 package optional
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -39,13 +39,28 @@ func PostgreSQL() Need {
 
 // Corpus is a folder of real device files, shared/corpus beside the checkout by default.
 func Corpus() Need {
-	need := Need{os.Getenv("MUSETTE_TEST_CORPUS"), "the tests on real device files: set MUSETTE_TEST_CORPUS"}
-	_, here, _, _ := runtime.Caller(0)
-	beside := filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", "corpus")
-	if _, err := os.Stat(beside); need.Found == "" && err == nil {
-		need.Found = beside
+	return Need{cmp.Or(os.Getenv("MUSETTE_TEST_CORPUS"), besideCheckout("corpus")), "the tests on real device files: set MUSETTE_TEST_CORPUS"}
+}
+
+// Recorded is a folder of vendors' real replies, shared/recorded beside the checkout by default.
+func Recorded() Need {
+	return Need{cmp.Or(os.Getenv("MUSETTE_TEST_RECORDED"), besideCheckout("recorded")), "the tests on real vendor replies: set MUSETTE_TEST_RECORDED"}
+}
+
+// besideCheckout returns the path of a shared folder, or "" if it is not there.
+// Tests run in their package's folder.
+func besideCheckout(name string) string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
 	}
-	return need
+	path := filepath.Join(dir, "..", "shared", name)
+	if _, err := os.Stat(path); err != nil {
+		return ""
+	}
+	return path
 }
 
 // Node is Node.js 22 or later, for the official MCP clients and the conformance suite.

@@ -78,7 +78,7 @@ func (s *Server) prepare(access account.Access, tool *entry, arguments any) (*en
 	if err != nil {
 		return tool, nil, fitness.Errorf(fitness.Invalid, "The arguments do not fit the tool's schema: %v.", err)
 	}
-	return tool, run, nil
+	return tool, s.watched(tool.Spec, valid, run), nil
 }
 
 func execute(ctx context.Context, run work, call Call) (text []byte, err error) {
@@ -96,8 +96,8 @@ func execute(ctx context.Context, run work, call Call) (text []byte, err error) 
 	if err != nil {
 		return nil, err
 	}
-	if text, err = encode(result); err == nil && len(text) > MaxBytes {
-		return nil, fitness.Errorf(fitness.TooLarge, "The answer would be %d bytes, and %d is the most. Ask for less: a shorter range or fewer columns.", len(text), MaxBytes)
+	if text, err = encode(result); err == nil && len(text) > resultBytes {
+		return nil, fitness.Errorf(fitness.TooLarge, "The answer would be %d bytes, and %d is the most. Ask for less: a shorter range or fewer columns.", len(text), resultBytes)
 	}
 	return text, err
 }

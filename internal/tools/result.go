@@ -13,9 +13,12 @@ import (
 
 // The sizes of a result's text.
 const (
+	// resultBytes is the most, of which attentionBytes are kept for the watcher.
+	resultBytes    = 40000
+	attentionBytes = 500
 	// DefaultBytes is for an answer whose size the agent did not choose.
-	DefaultBytes = 8000
-	MaxBytes     = 40000
+	DefaultBytes = 8192 - attentionBytes
+	MaxBytes     = resultBytes - attentionBytes
 )
 
 // Budget is the size that an answer may have, given the number of rows that

@@ -26,6 +26,7 @@ type Server struct {
 	tools     map[string]*entry
 	mcp       *server.MCPServer
 	transport *server.StreamableHTTPServer
+	watcher   Watcher
 }
 
 // entry is a tool that is ready to be listed and called.

@@ -25,6 +25,11 @@ type Spec struct {
 	// Destructive and Idempotent describe a tool that writes. OpenWorld is for
 	// one that talks to a vendor.
 	Destructive, Idempotent, OpenWorld bool
+	// Present marks a tool that answers about today, unless its argument to,
+	// date, enddate or enddateymd says otherwise. Stale data is synced first.
+	Present bool
+	// Provider is set for a tool that serves one vendor's data alone.
+	Provider string
 }
 
 // Call is who calls a tool, and where.
