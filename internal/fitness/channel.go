@@ -138,6 +138,31 @@ func (c Channel) IsLocation() bool {
 	return false
 }
 
+// TidalLitres returns the litres in one unit of a tidal volume given as "vol/br",
+// which is 1 in some apps and 0.01 in others. Ventilation is rate times volume,
+// so those readings of the same rows decide. Without them, the size does.
+func TidalLitres(volumes, rates, ventilations []float64) float64 {
+	const largestBreathL = 10
+	var byIdentity, bySize []float64
+	for i, volume := range volumes {
+		if !(volume > 0) {
+			continue
+		}
+		bySize = append(bySize, volume/largestBreathL)
+		if rates != nil && ventilations != nil && rates[i] > 0 && ventilations[i] > 0 {
+			// The ratio is near 1 or near 100, and 10 lies halfway on that scale.
+			byIdentity = append(byIdentity, rates[i]*volume/ventilations[i]/10)
+		}
+	}
+	if len(byIdentity) == 0 {
+		byIdentity = bySize
+	}
+	if slices.Sort(byIdentity); len(byIdentity) > 0 && byIdentity[len(byIdentity)/2] > 1 {
+		return 0.01
+	}
+	return 1
+}
+
 // Round rounds to the given number of decimals.
 func Round(value float64, decimals int) float64 {
 	scale := math.Pow10(decimals)

@@ -103,7 +103,7 @@ func piecesOf(versions []fitness.Version, edits []fitness.Edit) []*piece {
 
 	var pieces []*piece
 	for key, versions := range byKey {
-		for _, p := range cut(key, current(versions), cuts[key]) {
+		for _, p := range cut(key, secondHand(current(versions)), cuts[key]) {
 			p.edits = editsOf[p.ref]
 			pieces = append(pieces, p)
 		}
@@ -142,6 +142,15 @@ func current(versions []fitness.Version) fitness.Version {
 		best.Name, best.Notes = cmp.Or(best.Name, other.Name), cmp.Or(best.Notes, other.Notes)
 	}
 	return best
+}
+
+// secondHand ranks a Tyme Wear recording with the relayed copies. Only its
+// breathing is its own: the rest is a phone's, or a copy of another device's file.
+func secondHand(version fitness.Version) fitness.Version {
+	if version.Provider == fitness.ProviderTymeWear {
+		version.Format = fitness.Relayed
+	}
+	return version
 }
 
 func cut(key string, version fitness.Version, seconds []int64) []*piece {

@@ -38,6 +38,8 @@ type developerFields struct {
 	owners map[fitness.Channel]developerKey
 	// natives are the fields that can stand in for a channel, in file order.
 	natives []*developerField
+	// tymeApp marks a file of Tyme Wear's app.
+	tymeApp bool
 }
 
 // nativeQuantities lists what a developer field can stand in for: the record
@@ -55,11 +57,12 @@ var nativeQuantities = []struct {
 		map[string]float64{"": 1, "bpm": 1}},
 	{fitness.Cadence, []byte{fieldnum.RecordCadence}, "cadence tyme_bike_cadence",
 		map[string]float64{"rpm": 1, "rot/min": 1}},
-	{fitness.Speed, []byte{fieldnum.RecordSpeed, fieldnum.RecordEnhancedSpeed}, "speed",
+	{fitness.Cadence, nil, "tyme_cadence", map[string]float64{"spm": 0.5}},
+	{fitness.Speed, []byte{fieldnum.RecordSpeed, fieldnum.RecordEnhancedSpeed}, "speed tyme_gps_speed",
 		map[string]float64{"m/s": 1, "mps": 1, "km/h": 1 / 3.6, "kph": 1 / 3.6, "kmh": 1 / 3.6, "mph": 0.44704}},
-	{fitness.Distance, []byte{fieldnum.RecordDistance}, "distance",
+	{fitness.Distance, []byte{fieldnum.RecordDistance}, "distance tyme_distance",
 		map[string]float64{"m": 1, "meters": 1, "metres": 1, "km": 1000, "mi": 1609.344, "miles": 1609.344}},
-	{fitness.Altitude, []byte{fieldnum.RecordAltitude, fieldnum.RecordEnhancedAltitude}, "altitude elevation",
+	{fitness.Altitude, []byte{fieldnum.RecordAltitude, fieldnum.RecordEnhancedAltitude}, "altitude elevation tyme_elevation",
 		map[string]float64{"m": 1, "meters": 1, "metres": 1, "ft": 0.3048, "feet": 0.3048}},
 	{fitness.VerticalOscillation, []byte{fieldnum.RecordVerticalOscillation}, "vertical_oscillation",
 		map[string]float64{"mm": 1, "millimeters": 1, "cm": 10, "centimeters": 10}},
@@ -75,10 +78,16 @@ var nativeQuantities = []struct {
 		map[string]float64{"brpm": 1, "bpm": 1, "breaths/min": 1}},
 	{fitness.Ventilation, nil, "ventilation minute_ventilation minute_volume tyme_minute_volume",
 		map[string]float64{"l/min": 1, "vol/min": 1}},
-	// "vol/br" is litres in some apps and hundredths of a litre in others.
 	{fitness.TidalVolume, nil, "tidal_volume tyme_tidal_volume",
-		map[string]float64{"l": 1, "l/br": 1, "ml": 0.001}},
+		map[string]float64{"l": 1, "l/br": 1, "ml": 0.001, "vol/br": byBreathing, "vol/breath": byBreathing}},
 }
+
+// byBreathing is the factor of a tidal volume whose scale only its values tell.
+const byBreathing = 0
+
+// tymeAppFields are written by Tyme Wear's own app, and not by the data fields
+// that add its breathing to a watch's or bike computer's file.
+const tymeAppFields = "tyme_heart_rate tyme_power tyme_gps_speed tyme_distance tyme_cadence tyme_bike_cadence tyme_player_load tyme_protocol"
 
 func (all *developerFields) describe(m message) {
 	key := developerKey{byte(m.code(fieldnum.FieldDescriptionDeveloperDataIndex)), byte(m.code(fieldnum.FieldDescriptionFieldDefinitionNumber))}
@@ -98,7 +107,8 @@ func (all *developerFields) describe(m message) {
 	if (nativeField == fieldnum.RecordPositionLat || nativeField == fieldnum.RecordPositionLong) && d.base.Size() >= 4 {
 		d.name = "position_" + d.name
 	}
-	d.findNative(nativeField, strings.ToLower(unit))
+	d.findNative(nativeField, strings.ReplaceAll(strings.ToLower(unit), " ", ""))
+	all.tymeApp = all.tymeApp || slices.Contains(strings.Fields(tymeAppFields), d.name)
 
 	if all.byKey == nil {
 		all.byKey, all.owners = map[developerKey]*developerField{}, map[fitness.Channel]developerKey{}
@@ -158,23 +168,37 @@ func (all *developerFields) summary(m message) (figures []fitness.Field, title s
 }
 
 // standIn moves developer fields into the channels that the device left empty.
-// A field that declares what it is goes before one known by its name.
+// A field that declares what it is goes before one known by its name, and a
+// tidal volume goes last, since the rest of the breathing gives its scale.
 func (all *developerFields) standIn(samples *fitness.Samples) {
-	for _, declared := range []bool{true, false} {
-		for _, d := range all.natives {
-			if d.declared != declared || speaks(samples.Values(d.native)) {
-				continue
+	turn := func(d *developerField) int {
+		switch {
+		case d.toNative == byBreathing:
+			return 2
+		case d.declared:
+			return 0
+		}
+		return 1
+	}
+	for _, d := range slices.SortedStableFunc(slices.Values(all.natives), func(a, b *developerField) int { return turn(a) - turn(b) }) {
+		// A strap measures the breaths that a watch only infers from heartbeats.
+		if speaks(samples.Values(d.native)) && d.name != "tyme_breath_rate" {
+			continue
+		}
+		values, info, factor := slices.Clone(samples.Values(d.channel)), d.native.Info(), d.toNative
+		if factor == byBreathing {
+			factor = fitness.TidalLitres(values, samples.Values(fitness.BreathingRate), samples.Values(fitness.Ventilation))
+		}
+		// Tyme Wear writes 0 while the strap has no signal.
+		zeroIsNone := strings.HasPrefix(d.name, "tyme_") && (d.native == fitness.Ventilation || d.native == fitness.TidalVolume)
+		for i := range values {
+			if values[i] *= factor; values[i] < info.Min || values[i] > info.Max || zeroIsNone && values[i] == 0 {
+				values[i] = math.NaN()
 			}
-			values, info := slices.Clone(samples.Values(d.channel)), d.native.Info()
-			for i := range values {
-				if values[i] *= d.toNative; values[i] < info.Min || values[i] > info.Max {
-					values[i] = math.NaN()
-				}
-			}
-			if speaks(values) {
-				samples.Series = slices.DeleteFunc(samples.Series, func(s fitness.Series) bool { return s.Channel == d.native || s.Channel == d.channel })
-				samples.Series = append(samples.Series, fitness.Series{Channel: d.native, Values: values})
-			}
+		}
+		if speaks(values) {
+			samples.Series = slices.DeleteFunc(samples.Series, func(s fitness.Series) bool { return s.Channel == d.native || s.Channel == d.channel })
+			samples.Series = append(samples.Series, fitness.Series{Channel: d.native, Values: values})
 		}
 	}
 	slices.SortFunc(samples.Series, func(a, b fitness.Series) int { return a.Channel.Compare(b.Channel) })

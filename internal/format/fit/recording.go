@@ -144,6 +144,9 @@ func (a *activity) divide(legs []leg) (recordings []fitness.Recording, window fi
 			Recovered: a.damaged || a.lostBeats || !l.summarised,
 			Totals:    l.totals, ThresholdPowerW: l.thresholdW,
 		}, Detail: fitness.Detail{Fields: l.fields}}
+		if a.developer.tymeApp {
+			r.Provider, r.Device.Name = fitness.ProviderTymeWear, ""
+		}
 		if a.hasSteps {
 			r.Name = cmp.Or(r.Name, a.plan)
 		}
