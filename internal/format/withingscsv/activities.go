@@ -17,8 +17,9 @@ const (
 	maxZones = 1000
 )
 
-// figures is the JSON in a workout's Data cell. Its numbers may be quoted.
-type figures struct {
+// Figures is the JSON in a workout's Data cell, which the API sends too. Its
+// numbers may be quoted.
+type Figures struct {
 	Calories       json.Number `json:"calories"`
 	ManualCalories json.Number `json:"manual_calories"`
 	Distance       json.Number `json:"distance"`
@@ -56,7 +57,8 @@ var sportNames = map[string]string{
 	"mountain_biking": "vtt",
 }
 
-func sportOf(cell string) (_ fitness.Sport, sub string) {
+// SportOf reads Withings' name for a type of activity.
+func SportOf(cell string) (_ fitness.Sport, sub string) {
 	name := table.Fold(cell)
 	for ours, theirs := range sportNames {
 		if table.OneOf(name, theirs) {
@@ -93,7 +95,7 @@ func (f *file) readActivities() error {
 		if !cells.Empty(editedFrom) && !cells.Empty(editedTo) {
 			start, end = cells.Time(editedFrom, zone), cells.Time(editedTo, zone)
 		}
-		var given figures
+		var given Figures
 		switch {
 		case !end.After(start):
 			cells.Fail(to, "is not after the start")
@@ -111,18 +113,19 @@ func (f *file) readActivities() error {
 		workout := fitness.Recording{Summary: fitness.Summary{
 			Provider: fitness.ProviderWithings, Format: fitness.Vendor, Start: start,
 			OffsetS: new(int(offsetOf(start.In(cmp.Or(where, start.Location()))))),
-			Totals:  given.totals(end.Sub(start).Seconds()),
+			Totals:  given.Totals(end.Sub(start).Seconds()),
 		}}
 		// The recorded minute outlasts a correction, and a spreadsheet that drops seconds.
 		workout.ExternalID = "export-" + strconv.FormatInt(recorded.Unix()/60, 10)
-		workout.Sport, workout.SubSport = sportOf(cells.Text(sport))
+		workout.Sport, workout.SubSport = SportOf(cells.Text(sport))
 		workout.Complete()
 		f.workouts = append(f.workouts, workout)
 		return true
 	})
 }
 
-func (g figures) totals(elapsedS float64) fitness.Totals {
+// Totals gives those of a workout. What the athlete typed wins over the device.
+func (g Figures) Totals(elapsedS float64) fitness.Totals {
 	timerS := elapsedS
 	if paused := figure(g.PauseS); paused != nil && *paused < elapsedS {
 		timerS -= *paused

@@ -37,6 +37,12 @@ var stages = map[float64]fitness.Stage{
 
 const outOfBed = 15
 
+// StageOf returns the stage of one of Withings' sleep states, if it is one.
+func StageOf(state int) (fitness.Stage, bool) {
+	stage, known := stages[float64(state)]
+	return stage, known
+}
+
 // after returns what follows a word in the file's name.
 func (f *file) after(word string) string {
 	_, rest, _ := strings.Cut(" "+f.name, " "+word+" ")

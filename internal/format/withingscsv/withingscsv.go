@@ -21,6 +21,10 @@ var (
 	sleepMat = fitness.Source{Provider: fitness.ProviderWithings, Name: "Sleep mat", Wear: fitness.Elsewhere}
 )
 
+// Sources returns those that the export's data is filed under. Data from the API
+// takes the same ones, so that the later of the two corrects the other.
+func Sources() (worn, measuring, mat fitness.Source) { return tracker, measured, sleepMat }
+
 // file is one CSV file while it is read.
 type file struct {
 	table.Table
