@@ -120,8 +120,10 @@ func label(activity *fitness.Activity, members []*piece) {
 	var name, sport string
 	for _, p := range members {
 		name, sport = cmp.Or(name, p.edits[fitness.EditName]), cmp.Or(sport, p.edits[fitness.EditSport])
-		activity.Name, activity.Notes = cmp.Or(activity.Name, p.of.Name), cmp.Or(activity.Notes, p.of.Notes)
 		activity.Group, activity.PoolLengthM = cmp.Or(activity.Group, p.of.Group), cmp.Or(activity.PoolLengthM, p.of.PoolLengthM)
+	}
+	for _, p := range summariesFirst(members) {
+		activity.Name, activity.Notes = cmp.Or(activity.Name, p.of.Name), cmp.Or(activity.Notes, p.of.Notes)
 		if activity.Sport == "" || !activity.Sport.Known() && p.of.Sport.Known() {
 			activity.Sport, activity.SubSport = p.of.Sport, ""
 		}
@@ -133,4 +135,20 @@ func label(activity *fitness.Activity, members []*piece) {
 	if sport != "" && fitness.Sport(sport) != activity.Sport {
 		activity.Sport, activity.SubSport = fitness.Sport(sport), ""
 	}
+}
+
+// summariesFirst puts Garmin's summary of a file before that file, since the
+// athlete renames a workout and corrects its sport there and the file stays as
+// it was. A file that has been relabelled elsewhere keeps its place.
+func summariesFirst(members []*piece) (ordered []*piece) {
+	for _, file := range members {
+		for _, p := range members {
+			ofFile := p.of.Provider == fitness.ProviderGarmin && p.of.Format == fitness.Vendor && file.of.Provider == fitness.ProviderFile
+			if ofFile && !file.of.Relabelled && covers(file.span, p.span) {
+				ordered = append(ordered, p)
+			}
+		}
+		ordered = append(ordered, file)
+	}
+	return ordered
 }

@@ -18,6 +18,7 @@ func Detail(activity fitness.Activity, recordings Recordings) fitness.Detail {
 			all.Pauses = append(all.Pauses, fitness.Span{Start: primaries[i-1].Span.End, End: primary.Span.Start})
 		}
 		part := detailOf(primary, recordings[primary.RecordingID])
+		best := careOf(part.Sets, recordings[primary.RecordingID].Summary)
 		for _, other := range activity.Members {
 			if other.Role != fitness.Duplicate || !overlapByHalf(primary.Span, other.Span) {
 				continue
@@ -26,9 +27,9 @@ func Detail(activity fitness.Activity, recordings Recordings) fitness.Detail {
 			if covers(primary.Span, other.Span) {
 				fillDetail(&part, theirs)
 			}
-			// What the athlete typed into a log beats what a watch guessed.
-			if len(theirs.Sets) > 0 && theirs.Sets[0].Start.IsZero() && (len(part.Sets) == 0 || !part.Sets[0].Start.IsZero()) {
-				part.Sets = theirs.Sets
+			care := careOf(theirs.Sets, recordings[other.RecordingID].Summary)
+			if care > best && (care == typed || covers(primary.Span, other.Span)) {
+				part.Sets, best = theirs.Sets, care
 			}
 		}
 		for _, lap := range part.Laps {
@@ -41,6 +42,27 @@ func Detail(activity fitness.Activity, recordings Recordings) fitness.Detail {
 		}
 	}
 	return all
+}
+
+// How much care the athlete has put into a list of sets. The most wins.
+const (
+	guessed = iota
+	// corrected sets are a watch's, as Garmin has them after the athlete's edits.
+	corrected
+	// typed sets are from a log, which does not time them.
+	typed
+)
+
+func careOf(sets []fitness.Set, of fitness.Summary) int {
+	switch {
+	case len(sets) == 0:
+		return guessed
+	case sets[0].Start.IsZero():
+		return typed
+	case of.Provider == fitness.ProviderGarmin && of.Format == fitness.Vendor:
+		return corrected
+	}
+	return guessed
 }
 
 // fillLap gives a lap the heart rate and power that only another
