@@ -51,7 +51,7 @@ func (f *file) readActivities(text string) {
 			return errors.New("it is one workout more than a file may hold")
 		}
 		if parent := a.ParentID.id(); parent != "" && parent != workout.ExternalID {
-			wholes[parent], workout.Group = true, multisport+"-"+parent
+			wholes[parent], workout.Group = true, Group(parent)
 		}
 		f.workouts = append(f.workouts, workout)
 		return nil
@@ -111,9 +111,11 @@ func (a activity) recording() (fitness.Recording, error) {
 	if offset := a.StartTimeLocal.offsetFrom(start); offset != fitness.NoOffset {
 		workout.OffsetS = new(int(offset))
 	}
-	workout.Sport, workout.SubSport = a.sport()
-	// For other sports the field counts steps or turns of the pedals.
-	if workout.Sport == fitness.Swimming || workout.Sport == fitness.Rowing || workout.Sport == fitness.Paddling {
+	if a.Parent.is("true") {
+		a.ActivityType = multisport
+	}
+	workout.Sport, workout.SubSport = Sport(string(a.ActivityType), string(a.SportType))
+	if HasStrokes(workout.Sport) {
 		workout.Totals.Strokes = a.Strokes.pointer()
 	}
 	workout.Complete()

@@ -71,7 +71,7 @@ func (f *file) readDays(text string) {
 		if d.Hydration != nil && string(d.Hydration) != "null" {
 			f.notRead("hydration")
 		}
-		return f.daily(watch, d.CalendarDate, append(d.amounts(), d.levels()...)...)
+		return f.daily(Watch(), d.CalendarDate, append(d.amounts(), d.levels()...)...)
 	})
 }
 
@@ -137,7 +137,7 @@ func (f *file) readHealthStatus(text string) {
 				f.notRead("health status " + string(metric.Type))
 			}
 		}
-		return f.daily(watch, status.CalendarDate, figures...)
+		return f.daily(Watch(), status.CalendarDate, figures...)
 	})
 }
 
@@ -157,7 +157,7 @@ func (f *file) readVO2Max(text string) {
 		case e.Sport.is("CYCLING"):
 			f.notRead("VO2max for cycling")
 		case e.Vo2MaxValue.value > highest[day]:
-			if err = f.daily(watch, e.CalendarDate, figure{"vo2max_ml_kg_min", e.Vo2MaxValue}); err == nil {
+			if err = f.daily(Watch(), e.CalendarDate, figure{"vo2max_ml_kg_min", e.Vo2MaxValue}); err == nil {
 				highest[day] = e.Vo2MaxValue.value
 			}
 		}

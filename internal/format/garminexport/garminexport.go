@@ -15,11 +15,15 @@ import (
 	"github.com/musette/musette/internal/format/charset"
 )
 
-// The export does not say which device a day or a weigh-in came from.
-var (
-	watch = fitness.Source{Provider: fitness.ProviderGarmin, Wear: fitness.OnWrist}
-	scale = fitness.Source{Provider: fitness.ProviderGarmin, Wear: fitness.Elsewhere}
-)
+// Watch is the source of days and nights. Garmin does not say which device one came from.
+func Watch() fitness.Source {
+	return fitness.Source{Provider: fitness.ProviderGarmin, Wear: fitness.OnWrist}
+}
+
+// Scale is the source of weigh-ins.
+func Scale() fitness.Source {
+	return fitness.Source{Provider: fitness.ProviderGarmin, Wear: fitness.Elsewhere}
+}
 
 // kind is one of the export's kinds of file.
 type kind struct {

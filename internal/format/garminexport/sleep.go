@@ -93,7 +93,7 @@ func (f *file) addSleep(what string, sleep fitness.Sleep, start, end, date momen
 		return errors.New("the " + what + " does not end after it starts")
 	case sleep.AsleepS != nil && *sleep.AsleepS > float64(sleep.End-sleep.Start+stageSlackS):
 		return errors.New("the " + what + " has more time asleep than it lasts")
-	case !f.into.Sleep(watch, sleep):
+	case !f.into.Sleep(Watch(), sleep):
 		return errors.New("the " + what + " lasts more than a day")
 	}
 	return nil

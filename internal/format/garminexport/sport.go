@@ -41,11 +41,13 @@ var sports = map[string]sport{
 	"platform_tennis":          {fitness.RacketSport, "platform_tennis"},
 }
 
-func (a activity) sport() (_ fitness.Sport, sub string) {
+// Sport places one of Garmin's activity types, such as "trail_running". For one
+// that it does not know it goes by sportType, the sport in the FIT file.
+func Sport(activityType, sportType string) (_ fitness.Sport, sub string) {
 	// The endings mark revisions of Garmin's list, and its winter sports.
-	name := strings.TrimSuffix(strings.TrimSuffix(fitness.Slug(string(a.ActivityType)), "_v2"), "_ws")
+	name := strings.TrimSuffix(strings.TrimSuffix(fitness.Slug(activityType), "_v2"), "_ws")
 	switch own, listed := sports[name]; {
-	case a.Parent.is("true") || name == "multi_sport" || name == multisport:
+	case name == "multi_sport" || name == multisport:
 		return fitness.Other, multisport
 	case listed:
 		return own.main, own.sub
@@ -58,10 +60,18 @@ func (a activity) sport() (_ fitness.Sport, sub string) {
 	if known {
 		return main, sub
 	}
-	// The sport type is the FIT file's sport, which tells skiing from
-	// snowboarding. For a gym machine it does not tell which.
-	if family, _, _ := fitness.ParseSport(string(a.SportType)); family.Known() && !a.SportType.is("fitness_equipment") {
+	// The sport type tells skiing from snowboarding, but not one gym machine from another.
+	if family, _, _ := fitness.ParseSport(sportType); family.Known() && !strings.EqualFold(sportType, "fitness_equipment") {
 		return family, ""
 	}
 	return main, sub
 }
+
+// HasStrokes reports whether Garmin's "strokes" of a sport are strokes. For the
+// others the field counts steps or turns of the pedals.
+func HasStrokes(sport fitness.Sport) bool {
+	return sport == fitness.Swimming || sport == fitness.Rowing || sport == fitness.Paddling
+}
+
+// Group is what the legs of the multisport event with an id share.
+func Group(eventID string) string { return multisport + "-" + eventID }

@@ -37,11 +37,11 @@ func (f *file) readWeighIns(text string) {
 			{"body_water_kg", number{value: kg.value * w.BodyWater.value / 100}.nonZero()},
 		}
 		if !w.TimestampGMT.given() {
-			return f.daily(scale, local, figures...)
+			return f.daily(Scale(), local, figures...)
 		}
 		at, offset := w.TimestampGMT.at.Unix(), local.offsetFrom(w.TimestampGMT)
 		for _, figure := range figures {
-			if figure.given && !f.into.Stream(scale, figure.metric).Add(fitness.Reading{Start: at, End: at, Value: figure.value, OffsetS: offset}) {
+			if figure.given && !f.into.Stream(Scale(), figure.metric).Add(fitness.Reading{Start: at, End: at, Value: figure.value, OffsetS: offset}) {
 				err = cmp.Or(err, outOfRange(figure.metric))
 			}
 		}
