@@ -20,6 +20,17 @@ const (
 	upkeepQueue = "upkeep"
 )
 
+// Lane is a line of jobs with workers of its own, so that none waits behind another.
+type Lane string
+
+// The lanes.
+const (
+	Imports Lane = river.QueueDefault
+	// Present is for syncing today's data, and Past for backfills.
+	Present Lane = "present"
+	Past    Lane = "past"
+)
+
 // Job says what to work on. It holds ids only, because the queue logs it.
 type Job struct {
 	User fitness.UserID `json:"user,omitempty"`
@@ -52,6 +63,8 @@ func New(driver riverdriver.Driver[*sql.Tx], log *slog.Logger) (*Queue, error) {
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
 			river.QueueDefault: {MaxWorkers: 3, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 400 * time.Millisecond},
+			string(Present):    {MaxWorkers: 6, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 400 * time.Millisecond},
+			string(Past):       {MaxWorkers: 3, FetchPollInterval: time.Second},
 			upkeepQueue:        {MaxWorkers: 2, FetchPollInterval: 2 * time.Second},
 		},
 		// Polling behaves the same on both databases and behind a pooler.
@@ -83,9 +96,14 @@ func (q *Queue) Every(interval time.Duration, kind string, work func(ctx context
 	}, &river.PeriodicJobOpts{RunOnStart: true}))
 }
 
-// Add queues a job in a transaction, so that it exists only if that commits.
+// Add queues a job among the imports in a transaction, so that it exists only if that commits.
 func (q *Queue) Add(ctx context.Context, tx *sql.Tx, kind string, job Job) error {
-	_, err := q.client.InsertTx(ctx, tx, args{Job: job, kind: kind}, nil)
+	return q.AddTo(ctx, tx, Imports, kind, job)
+}
+
+// AddTo is Add for any lane.
+func (q *Queue) AddTo(ctx context.Context, tx *sql.Tx, lane Lane, kind string, job Job) error {
+	_, err := q.client.InsertTx(ctx, tx, args{Job: job, kind: kind}, &river.InsertOpts{Queue: string(lane)})
 	return err
 }
 

@@ -51,6 +51,9 @@ func (s *Sealer) Seal(plain []byte, associated string) []byte {
 	return key.aead.Seal(bytes.Clone(key.header), nil, plain, []byte(associated))
 }
 
+// Current reports whether something was sealed under the current key.
+func (s *Sealer) Current(sealed []byte) bool { return bytes.HasPrefix(sealed, s.keys[0].header) }
+
 // Open decrypts what Seal made under the current key or an earlier one.
 func (s *Sealer) Open(sealed []byte, associated string) ([]byte, error) {
 	if len(sealed) <= keyIDBytes || sealed[0] != sealVersion {

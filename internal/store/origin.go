@@ -26,16 +26,21 @@ func (s *Store) UnlinkSome(ctx context.Context, user fitness.UserID, origin stri
 		if more = len(recordings) > 0; err != nil || !more {
 			return err
 		}
-		var originals []string
-		err = db.Raw(`DELETE FROM recordings WHERE user_id = ? AND id IN ? AND NOT EXISTS
-			(SELECT 1 FROM recording_origins o WHERE o.recording_id = recordings.id) RETURNING original_sha256`, user, recordings).Scan(&originals).Error
-		if err == nil {
-			err = tx.dropUnusedOriginals(ctx, user, originals)
-		}
-		if err != nil {
-			return err
-		}
-		return tx.markChanged(ctx, user)
+		return tx.eraseUnlinkedRecordings(ctx, user, recordings)
 	})
 	return more, err
+}
+
+// eraseUnlinkedRecordings erases those of some recordings that have no origin.
+func (s *Store) eraseUnlinkedRecordings(ctx context.Context, user fitness.UserID, ids []int64) error {
+	var originals []string
+	err := s.write(ctx).Raw(`DELETE FROM recordings WHERE user_id = ? AND id IN ? AND NOT EXISTS
+		(SELECT 1 FROM recording_origins o WHERE o.recording_id = recordings.id) RETURNING original_sha256`, user, ids).Scan(&originals).Error
+	if err == nil {
+		err = s.dropUnusedOriginals(ctx, user, originals)
+	}
+	if err != nil {
+		return err
+	}
+	return s.markChanged(ctx, user)
 }

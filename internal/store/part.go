@@ -30,55 +30,63 @@ func (s *Store) SaveParts(ctx context.Context, user fitness.UserID, origin strin
 		if err := tx.LockHistory(ctx, user); err != nil {
 			return err
 		}
-		db := tx.write(ctx)
-		known, err := knownParts(db, user, parts)
-		if err != nil {
-			return err
-		}
-		var rows []any
 		var ids []int64
-		var dirty []DayRange
-		restated := map[[2]int64][]int64{}
-		for _, part := range parts {
-			identity := partIdentity{part.Subject, part.Day, part.digest}
-			old, found := known[identity]
-			switch {
-			case !found:
-				known[identity], added = storedPart{AsOf: part.AsOf}, added+1
-				rows = append(rows, user, part.Subject, part.Day, part.digest, part.Form,
-					part.Source.Provider, part.Source.Name, part.Source.ID, part.Source.Wear, part.AsOf, part.Arrived, part.content)
-			case part.AsOf > old.AsOf:
-				when := [2]int64{part.AsOf, part.Arrived}
-				restated[when] = append(restated[when], old.ID)
-			}
-			if old.ID != 0 {
-				ids = append(ids, old.ID)
-			}
-			if !found || part.AsOf > old.AsOf {
-				dirty = append(dirty, DayRange{part.Subject, part.Day, part.Day})
-			}
-		}
-		for when, ids := range restated {
-			if err := db.Exec("UPDATE health_parts SET as_of = ?, arrived = ? WHERE user_id = ? AND id IN ?", when[0], when[1], user, ids).Error; err != nil {
-				return err
-			}
-		}
-		if len(rows) > 0 {
-			fresh, err := tx.insertRows(ctx, "health_parts (user_id, subject, day, digest, form, provider, source_name, source_id, wear, as_of, arrived, content)", rows, "RETURNING id")
-			if ids = append(ids, fresh...); err != nil {
-				return err
-			}
+		if ids, added, err = tx.upsertParts(ctx, user, parts); err != nil {
+			return err
 		}
 		var links []any
 		for _, id := range ids {
 			links = append(links, id, user, origin)
 		}
-		if _, err := tx.insertRows(ctx, "health_origins (part_id, user_id, origin)", links, "ON CONFLICT DO NOTHING"); err != nil || dirty == nil {
-			return err
-		}
-		return tx.markDirty(ctx, user, dirty)
+		return tx.linkParts(ctx, links)
 	})
 	return added, err
+}
+
+func (s *Store) linkParts(ctx context.Context, rows []any) error {
+	_, err := s.insertRows(ctx, "health_origins (part_id, user_id, origin)", rows, "ON CONFLICT DO NOTHING")
+	return err
+}
+
+// upsertParts is SaveParts without the links. The ids are in no order.
+func (s *Store) upsertParts(ctx context.Context, user fitness.UserID, parts []PackedPart) (ids []int64, added int, err error) {
+	db := s.write(ctx)
+	known, err := knownParts(db, user, parts)
+	if err != nil {
+		return nil, 0, err
+	}
+	var rows []any
+	var dirty []DayRange
+	restated := map[[2]int64][]int64{}
+	for _, part := range parts {
+		identity := partIdentity{part.Subject, part.Day, part.digest}
+		old, found := known[identity]
+		switch {
+		case !found:
+			known[identity], added = storedPart{AsOf: part.AsOf}, added+1
+			rows = append(rows, user, part.Subject, part.Day, part.digest, part.Form,
+				part.Source.Provider, part.Source.Name, part.Source.ID, part.Source.Wear, part.AsOf, part.Arrived, part.content)
+		case part.AsOf > old.AsOf:
+			when := [2]int64{part.AsOf, part.Arrived}
+			restated[when] = append(restated[when], old.ID)
+		}
+		if old.ID != 0 {
+			ids = append(ids, old.ID)
+		}
+		if !found || part.AsOf > old.AsOf {
+			dirty = append(dirty, DayRange{part.Subject, part.Day, part.Day})
+		}
+	}
+	for when, ids := range restated {
+		if err := db.Exec("UPDATE health_parts SET as_of = ?, arrived = ? WHERE user_id = ? AND id IN ?", when[0], when[1], user, ids).Error; err != nil {
+			return nil, 0, err
+		}
+	}
+	fresh, err := s.insertRows(ctx, "health_parts (user_id, subject, day, digest, form, provider, source_name, source_id, wear, as_of, arrived, content)", rows, "RETURNING id")
+	if err == nil && dirty != nil {
+		err = s.markDirty(ctx, user, dirty)
+	}
+	return append(ids, fresh...), added, err
 }
 
 func knownParts(db *gorm.DB, user fitness.UserID, parts []PackedPart) (map[partIdentity]storedPart, error) {
@@ -141,17 +149,21 @@ func (s *Store) UnlinkParts(ctx context.Context, user fitness.UserID, origin str
 		if err := tx.LockHistory(ctx, user); err != nil {
 			return err
 		}
-		db := tx.write(ctx)
-		if err := db.Exec("DELETE FROM health_origins WHERE user_id = ? AND origin = ? AND part_id IN ?", user, origin, ids).Error; err != nil {
+		if err := tx.write(ctx).Exec("DELETE FROM health_origins WHERE user_id = ? AND origin = ? AND part_id IN ?", user, origin, ids).Error; err != nil {
 			return err
 		}
-		var erased []DayRange
-		err := db.Raw(`DELETE FROM health_parts WHERE user_id = ? AND id IN ? AND NOT EXISTS
-			(SELECT 1 FROM health_origins o WHERE o.part_id = health_parts.id)
-			RETURNING subject, day AS from_day, day AS to_day`, user, ids).Scan(&erased).Error
-		if err != nil || len(erased) == 0 {
-			return err
-		}
-		return tx.markDirty(ctx, user, erased)
+		return tx.eraseUnlinkedParts(ctx, user, ids)
 	})
+}
+
+// eraseUnlinkedParts erases those of some parts that have no origin.
+func (s *Store) eraseUnlinkedParts(ctx context.Context, user fitness.UserID, ids []int64) error {
+	var erased []DayRange
+	err := s.write(ctx).Raw(`DELETE FROM health_parts WHERE user_id = ? AND id IN ? AND NOT EXISTS
+		(SELECT 1 FROM health_origins o WHERE o.part_id = health_parts.id)
+		RETURNING subject, day AS from_day, day AS to_day`, user, ids).Scan(&erased).Error
+	if err != nil || len(erased) == 0 {
+		return err
+	}
+	return s.markDirty(ctx, user, erased)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/tools"
@@ -21,6 +22,8 @@ type coverageResult struct {
 	Timezone string       `json:"timezone"`
 	Coverage tools.Table  `json:"coverage"`
 	Metrics  []string     `json:"metrics"`
+	// Connections is absent when no account has been connected.
+	Connections *tools.Table `json:"connections,omitempty"`
 	// SourcesLeftOut counts the least recently used sources that did not fit.
 	SourcesLeftOut int           `json:"sources_left_out,omitempty"`
 	ImportsWaiting int           `json:"imports_waiting,omitempty"`
@@ -46,6 +49,7 @@ type accessResult struct {
 }
 
 type coverageLinks struct {
+	Connect        string `json:"connect_accounts"`
 	ImportFiles    string `json:"import_files"`
 	Coverage       string `json:"coverage"`
 	EnableToolsets string `json:"enable_toolsets"`
@@ -55,7 +59,7 @@ func (t toolset) getDataCoverage() tools.Tool {
 	return tools.Declare(tools.Spec{
 		Name: "get_data_coverage", Title: "Data coverage", Toolset: account.Core,
 		Description: fmt.Sprintf("Start here: today's date and zone, which data the athlete has per kind and source, how fresh it is, "+
-			"its gaps (%d days or more without activities or weigh-ins, %d without other data), the metric names, the quota left, and links for adding what is missing.",
+			"its gaps (%d days or more without activities or weigh-ins, %d without other data), each connection's state, the metric names, the quota left, and links for adding what is missing.",
 			history.ActivityGapDays, history.GapDays(fitness.KindSleep)),
 	}, func(ctx context.Context, call tools.Call, _ struct{}) (coverageResult, error) {
 		coverage, err := t.history.Coverage(ctx, viewer(call))
@@ -66,17 +70,25 @@ func (t toolset) getDataCoverage() tools.Tool {
 		if err != nil {
 			return coverageResult{}, err
 		}
+		connections, err := t.history.Connections(ctx, viewer(call))
+		if err != nil {
+			return coverageResult{}, err
+		}
 		access := call.Grant.Access
 		result := coverageResult{
 			Today: coverage.Today, Timezone: call.User.Timezone, ImportsWaiting: coverage.ImportsWaiting, Quota: quotaOf(quota), Metrics: metricNames(coverage.Metrics),
 			Access: accessResult{access.Toolsets, access.Write, access.Location, access.Raw},
-			Links:  coverageLinks{call.SiteURL + "/imports", call.SiteURL + "/coverage", call.SiteURL + "/keys"},
+			Links:  coverageLinks{call.SiteURL + "/connections", call.SiteURL + "/imports", call.SiteURL + "/coverage", call.SiteURL + "/keys"},
+		}
+		if len(connections) > 0 {
+			result.Connections = new(connectionTable(connections, call))
 		}
 		switch {
 		case coverage.ImportsWaiting > 0:
 			result.Note = "Files are still being imported, so the history is incomplete. Ask again shortly."
 		case len(coverage.Tracks) == 0:
-			result.Note = "There is no dated data yet. Ask the athlete to upload activity files or an export at " + result.Links.ImportFiles + "."
+			result.Note = "There is no dated data yet. Ask the athlete to connect an account at " + result.Links.Connect +
+				" or to upload activity files or an export at " + result.Links.ImportFiles + "."
 		}
 		return tools.Fit(tools.DefaultBytes, 0, len(coverage.Tracks), func(n int) coverageResult {
 			tracks := mostRecent(coverage.Tracks, n)
@@ -100,6 +112,31 @@ func quotaOf(quota account.Quota) quotaResult {
 		return quotaResult{Used: quota.Used, Unlimited: true}
 	}
 	return quotaResult{Used: quota.Used, Limit: &quota.Limit, Left: new(quota.Left()), ResetsAt: quota.ResetsAt.Format(time.RFC3339)}
+}
+
+func connectionTable(statuses []connection.Status, call tools.Call) tools.Table {
+	type row = connection.Status
+	moment := func(t time.Time) tools.Cell {
+		if t.IsZero() {
+			return nil
+		}
+		return instant(t.In(call.User.Zone()))
+	}
+	return tools.NewTable(statuses, []tools.Column[row]{
+		{Name: "provider", Cell: func(s row) tools.Cell { return s.Provider }},
+		{Name: "state", Cell: func(s row) tools.Cell { return s.State }},
+		{Name: "last_sync", Cell: func(s row) tools.Cell { return moment(s.LastSync) }},
+		{Name: "waiting_until", Cell: func(s row) tools.Cell { return moment(s.WaitingUntil) }},
+		{Name: "problem", Cell: func(s row) tools.Cell { return tools.Text(s.Problem) }},
+		{Name: "backfill_pct", Cell: func(s row) tools.Cell {
+			if s.Backfill == nil {
+				return nil
+			}
+			return s.Backfill.Percent
+		}},
+		{Name: "sign_in_ends", Cell: func(s row) tools.Cell { return moment(s.EndsAt) }},
+		{Name: "link", Cell: func(s row) tools.Cell { return call.SiteURL + connection.Path(s.Provider) }},
+	}...)
 }
 
 func coverageTable(tracks []history.Track, today fitness.Date) tools.Table {

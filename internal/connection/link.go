@@ -1,0 +1,248 @@
+package connection
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/lease"
+	"github.com/musette/musette/internal/provider"
+	"github.com/musette/musette/internal/store"
+)
+
+// ErrEnded stops work whose connection has been disconnected, replaced or set
+// up otherwise, or whose user may no longer get in.
+var ErrEnded = fitness.Errorf(fitness.Conflict, "The connection has just been changed or ended. Try again.")
+
+// Link is a provider.Link: one connection, open for requests.
+type Link struct {
+	server
+	// Patient makes its requests yield to all others. Set it before the first.
+	Patient bool
+	// leaving lets a last request through for a connection that has ended.
+	leaving bool
+	zone    *time.Location
+	options map[string]string
+
+	mu      sync.Mutex
+	row     store.Connection
+	account sealedAccount
+}
+
+// Open loads a user's connection for requests. Whoever makes them tells
+// Link.Observe of their failure.
+func (s *Service) Open(ctx context.Context, user fitness.UserID, name string) (*Link, error) {
+	row, err := s.db.Connection(ctx, user, name)
+	address := s.publicURL.String() + Path(name)
+	switch {
+	case fitness.Is(err, fitness.NotFound) || err == nil && row.Credentials == nil:
+		return nil, fitness.Errorf(fitness.NotFound, "%s is not connected. The athlete can connect it at %s.", fitness.ProviderName(name), address)
+	case err != nil:
+		return nil, err
+	case row.Standing == store.SignedOut:
+		return nil, s.signInError(name)
+	}
+	link, err := s.link(ctx, row)
+	if provider.CauseOf(err) == provider.SignedOut {
+		return nil, cmp.Or(link.Observe(ctx, err), s.signInError(name))
+	}
+	return link, err
+}
+
+func (s *Service) signInError(name string) error {
+	return fitness.Errorf(fitness.Unauthorized, "%s needs the athlete to sign in again, at %s.", fitness.ProviderName(name), s.publicURL.String()+Path(name))
+}
+
+func (s *Service) link(ctx context.Context, row store.Connection) (*Link, error) {
+	p, err := s.Provider(row.Provider)
+	if err != nil {
+		return nil, err
+	}
+	link := &Link{row: row}
+	if link.server, err = s.server(ctx, p); err != nil {
+		return nil, err
+	}
+	if link.zone, err = time.LoadLocation(row.Timezone); err != nil {
+		return nil, err
+	}
+	if err = json.Unmarshal([]byte(row.Options), &link.options); err != nil {
+		return nil, err
+	}
+	link.account, err = s.openAccount(row)
+	return link, err
+}
+
+// Use makes live requests over a user's connection, for a tool.
+func (s *Service) Use(ctx context.Context, user fitness.UserID, name string, work func(provider.Link) error) error {
+	link, err := s.Open(ctx, user, name)
+	if err != nil {
+		return err
+	}
+	return link.Conclude(ctx, work(link))
+}
+
+// Conclude observes the outcome of live requests, and words it for an agent.
+func (l *Link) Conclude(ctx context.Context, outcome error) error {
+	if err := l.Observe(ctx, outcome); err != nil {
+		return err
+	}
+	failure, ok := errors.AsType[*provider.Failure](outcome)
+	switch {
+	case !ok:
+		return outcome
+	case failure.Cause == provider.SignedOut:
+		return l.service.signInError(l.info.Name)
+	case failure.RetryAfter > 0:
+		return fitness.Errorf(fitness.AsError(outcome).Code, "%s Try again in %d min.", outcome, (failure.RetryAfter+time.Minute-1)/time.Minute)
+	}
+	return outcome
+}
+
+// Observe records what a failure means for the connection, or for all users.
+func (l *Link) Observe(ctx context.Context, outcome error) error {
+	failure, ok := errors.AsType[*provider.Failure](outcome)
+	if !ok {
+		return nil
+	}
+	s, ctx := l.service, context.WithoutCancel(ctx)
+	switch {
+	case failure.Cause == provider.SignedOut:
+		return s.db.SignOutConnection(ctx, l.Row(), failure.Message)
+	case failure.Everyone:
+		return s.pause(ctx, l.info.Name, failure.RetryAfter, Backoff{time.Minute, time.Hour})
+	case failure.RetryAfter > 0:
+		return s.db.PauseConnection(ctx, l.Row(), store.MillisOf(s.now().Add(min(failure.RetryAfter, LongestPause))))
+	}
+	return nil
+}
+
+// Row is the connection as it was loaded, with the newest credentials seen.
+func (l *Link) Row() store.Connection {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.row
+}
+
+// Current loads the connection anew, or returns ErrEnded.
+func (l *Link) Current(ctx context.Context, db *store.Store) (store.Connection, error) {
+	was := l.Row()
+	row, err := db.Connection(ctx, was.UserID, was.Provider)
+	if fitness.Is(err, fitness.NotFound) || err == nil && (row.ID != was.ID || row.Options != was.Options || !row.UserActive) {
+		return row, ErrEnded
+	}
+	return row, err
+}
+
+// Do implements provider.Link. Each request first looks whether it may still be made.
+func (l *Link) Do(ctx context.Context, request provider.Request) (provider.Reply, error) {
+	if !request.Unpaced {
+		// One who holds the credentials must not keep others waiting.
+		if err := l.service.awaitTurn(ctx, l.info, l.Patient && ctx.Value(updating{}) == nil); err != nil {
+			return provider.Reply{}, err
+		}
+	}
+	if !l.leaving {
+		row, err := l.Current(ctx, l.service.db)
+		if err == nil && row.Standing != store.Connected {
+			err = l.service.signInError(row.Provider)
+		}
+		if err != nil {
+			return provider.Reply{}, err
+		}
+		if wait := max(row.PausedUntil, row.VendorPausedUntil).Time().Sub(l.Now()); wait > 0 {
+			return provider.Reply{}, &provider.Failure{Cause: provider.Limited, Message: fitness.ProviderName(row.Provider) + " asked Musette to wait.", RetryAfter: wait}
+		}
+	}
+	return l.send(ctx, request)
+}
+
+// Account implements provider.Link.
+func (l *Link) Account() string { return l.held().ID }
+
+// Credentials implements provider.Link.
+func (l *Link) Credentials() provider.Credentials { return l.held().Credentials }
+
+func (l *Link) held() sealedAccount {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.account
+}
+
+func (l *Link) hold(sealed []byte, account sealedAccount) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.row.Credentials, l.account = sealed, account
+}
+
+// Zone implements provider.Link.
+func (l *Link) Zone() *time.Location { return l.zone }
+
+// Option implements provider.Link.
+func (l *Link) Option(field string) string { return withDefaults(l.info.Options, l.options)[field] }
+
+// updating marks the context of a change to credentials.
+type updating struct{}
+
+// Update implements provider.Link.
+func (l *Link) Update(ctx context.Context, change func(context.Context, provider.Credentials) (provider.Credentials, error)) error {
+	s, id := l.service, l.Row().ID
+	if l.leaving {
+		next, err := change(ctx, l.Credentials())
+		if next.Secret != nil {
+			l.hold(nil, sealedAccount{l.Account(), next})
+		}
+		return err
+	}
+	held, err := s.leases.Await(ctx, "credentials "+id, lease.Forever)
+	if err != nil {
+		return err
+	}
+	defer held.Release(ctx)
+	row, err := s.db.ConnectionByID(ctx, id)
+	if fitness.Is(err, fitness.NotFound) {
+		return ErrEnded
+	}
+	if err != nil {
+		return err
+	}
+	account, err := s.openAccount(row)
+	if err != nil {
+		return err
+	}
+	l.hold(row.Credentials, account)
+
+	// The vendor may spend the old token the moment that it hears of it.
+	ctx = context.WithValue(context.WithoutCancel(ctx), updating{}, true)
+	next, failure := change(ctx, account.Credentials)
+	if next.Secret == nil {
+		return failure
+	}
+	account.Credentials = next
+	return cmp.Or(l.save(ctx, row, account), failure)
+}
+
+// save tries for a while, since credentials that are lost here are lost for good.
+func (l *Link) save(ctx context.Context, row store.Connection, account sealedAccount) error {
+	sealed, err := l.service.seal(account, binding(row))
+	if err != nil {
+		return err
+	}
+	for wait := 100 * time.Millisecond; ; wait *= 2 {
+		swapped, err := l.service.db.SwapCredentials(ctx, row, sealed, store.MillisOf(account.Credentials.EndsAt))
+		switch {
+		case swapped:
+			l.hold(sealed, account)
+			return nil
+		case err == nil:
+			return ErrEnded
+		case wait > 5*time.Second:
+			return fmt.Errorf("saving renewed credentials: %w", err)
+		}
+		time.Sleep(wait)
+	}
+}
