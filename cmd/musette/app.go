@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -8,17 +9,19 @@ import (
 	"time"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/connection"
+	"github.com/musette/musette/internal/download"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/internal/ingest/syncer"
 	"github.com/musette/musette/internal/jobs"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
-	"github.com/musette/musette/internal/tools"
-	"github.com/musette/musette/internal/tools/core"
 )
 
 // app is one installation, with its parts wired together.
 type app struct {
+	world
 	settings  settings
 	publicURL *url.URL
 	log       *slog.Logger
@@ -28,12 +31,20 @@ type app struct {
 	accounts  *account.Service
 	ingest    *ingest.Service
 	history   *history.Service
+
+	connections *connection.Service
+	syncer      *syncer.Service
+	downloads   *download.Service
 }
 
 // withApp opens and migrates the installation, runs work on it, and closes it.
-func withApp(ctx context.Context, con console, work func(*app) error) (err error) {
-	a := &app{}
-	if a.settings, err = readSettings(); err != nil {
+func withApp(ctx context.Context, con console, work func(*app) error) error {
+	return realWorld().withApp(ctx, con, work)
+}
+
+func (w world) withApp(ctx context.Context, con console, work func(*app) error) (err error) {
+	a := &app{world: w}
+	if a.settings, err = readSettings(w.env); err != nil {
 		return err
 	}
 	if a.publicURL, err = a.settings.publicURL(); err != nil {
@@ -56,20 +67,28 @@ func withApp(ctx context.Context, con console, work func(*app) error) (err error
 	if a.queue, err = jobs.New(a.db.JobDriver(), a.log); err != nil {
 		return err
 	}
-	options, err := accountOptions()
-	if err != nil {
+	if err = a.wireServices(); err != nil {
 		return err
 	}
-	a.accounts = account.New(a.db, time.Now, options...)
-	a.history = history.New(a.db, time.Now)
-	a.ingest = ingest.New(a.db, a.queue, ingest.DefaultLimits(), time.Now, a.log)
-	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
 	return work(a)
 }
 
-// tools makes the MCP server with every toolset.
-func (a *app) tools() (*tools.Server, error) {
-	return tools.New(a.accounts, a.log, version(), core.Tools(a.history, a.accounts)...)
+func (a *app) wireServices() error {
+	options, err := accountOptions(a.env)
+	if err = cmp.Or(err, connection.CheckSettings(a.providers, a.env.get)); err != nil {
+		return err
+	}
+	a.accounts = account.New(a.db, a.now, options...)
+	a.history = history.New(a.db, a.now)
+	a.ingest = ingest.New(a.db, a.queue, ingest.DefaultLimits(), a.now, a.log)
+	a.connections = connection.New(connection.Config{
+		DB: a.db, Queue: a.queue, Keys: a.keys, PublicURL: a.publicURL, Providers: a.providers, Setting: a.env.get, Now: a.now, Log: a.log,
+	})
+	a.syncer = syncer.New(a.db, a.queue, a.connections, a.ingest, a.now, a.log)
+	a.downloads = download.New(a.db, a.accounts, download.DefaultUserBytes, a.now)
+	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
+	a.queue.Every(time.Minute, "prune_downloads", a.downloads.Prune)
+	return nil
 }
 
 // link is the address of a one-time link.

@@ -54,9 +54,9 @@ func (p *process) peakMB() (peak float64) {
 // timeImport imports a path into a new installation.
 func timeImport(b *testing.B, path string) (i install, took time.Duration, peakMB float64) {
 	i = freshInstall(b)
-	i.run("user", "add", athlete, "--daily-quota", "unlimited")
+	i.run("user", "add", userEmail, "--daily-quota", "unlimited")
 	took = timed(func() {
-		p := i.start("", "import", athlete, path)
+		p := i.start("", "import", userEmail, path)
 		if peakMB = p.peakMB(); p.exit() != 0 {
 			b.Fatal(p.stderr.String())
 		}
@@ -183,7 +183,7 @@ func BenchmarkCallsDuringImport(b *testing.B) {
 	var peak float64
 	for b.Loop() {
 		i := freshInstall(b)
-		i.run("user", "add", athlete, "--daily-quota", "unlimited")
+		i.run("user", "add", userEmail, "--daily-quota", "unlimited")
 		agent, server := i.agent("--upload", "--toolsets", "core"), i.serve()
 		// call fails the benchmark unless it is answered.
 		call := func(into *[]time.Duration) (importing bool) {

@@ -84,7 +84,7 @@ func (s *script) finish() {
 // addAthlete adds the athlete with a password.
 func (i install) addAthlete() {
 	i.Helper()
-	if p := i.start(accounttest.Password, "user", "add", athlete, "--password-stdin"); p.exit() != 0 {
+	if p := i.start(accounttest.Password, "user", "add", userEmail, "--password-stdin"); p.exit() != 0 {
 		i.Fatal(p.stderr.String())
 	}
 }
@@ -94,7 +94,7 @@ func (i install) openConsent(t testing.TB, link string) *webtest.Browser {
 	t.Helper()
 	browser := webtest.OpenBrowser(t, i.url)
 	browser.Open(link)
-	browser.Type("#email", athlete)
+	browser.Type("#email", userEmail)
 	browser.Type("#password", accounttest.Password)
 	browser.Follow("main button.primary")
 	return browser

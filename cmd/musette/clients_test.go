@@ -22,7 +22,7 @@ func TestTheOfficialClientsConnectByURLAndStayConnected(t *testing.T) {
 	// A client gives up on a token that expires before its first use, so the life allows for a busy machine.
 	i := newInstall(t).with("MUSETTE_OAUTH_ACCESS_TTL=10s")
 	i.addAthlete()
-	i.run("import", athlete, i.file("ride.fit", fittest.Workout{Seconds: 60, Speed: 8, Power: 213}.Bytes(t)))
+	i.run("import", userEmail, i.file("ride.fit", fittest.Workout{Seconds: 60, Speed: 8, Power: 213}.Bytes(t)))
 	server := i.serve()
 
 	clients := []*officialClient{

@@ -17,7 +17,7 @@ import (
 
 func TestCommandsWorkWithAndWithoutAServer(t *testing.T) {
 	i := newInstall(t)
-	link := i.run("user", "add", athlete, "--timezone", "Asia/Tokyo", "--daily-quota", "2")
+	link := i.run("user", "add", userEmail, "--timezone", "Asia/Tokyo", "--daily-quota", "2")
 	if !regexp.MustCompile(`^` + i.url + `/join/\w+\n$`).MatchString(link) {
 		t.Errorf("user add prints %q", link)
 	}
@@ -25,10 +25,10 @@ func TestCommandsWorkWithAndWithoutAServer(t *testing.T) {
 	if !regexp.MustCompile(`^msk_\w{40,}$`).MatchString(agent.Key) {
 		t.Errorf("key create prints %q", agent.Key)
 	}
-	i.run("import", athlete, i.file("a,b.fit", fittest.Workout{Seconds: 30}.Bytes(t)), i.file("course.fit", fittest.Course(t)))
+	i.run("import", userEmail, i.file("a,b.fit", fittest.Workout{Seconds: 30}.Bytes(t)), i.file("course.fit", fittest.Course(t)))
 
 	server := i.serve()
-	mixed := i.start("", "import", athlete, i.file("bad.tcx", []byte("<html>")), "missing.fit",
+	mixed := i.start("", "import", userEmail, i.file("bad.tcx", []byte("<html>")), "missing.fit",
 		i.file("good.fit", fittest.Workout{Start: time.Date(2025, 3, 4, 20, 0, 0, 0, time.UTC), Seconds: 30}.Bytes(t)))
 	if mixed.exit() != 1 || !strings.Contains(mixed.stdout.String(), "good.fit: 1 workout") ||
 		!strings.Contains(mixed.stderr.String(), "bad.tcx: its content is not TCX") || !strings.Contains(mixed.stderr.String(), "missing.fit: it cannot be opened") {
@@ -47,7 +47,7 @@ func TestCommandsWorkWithAndWithoutAServer(t *testing.T) {
 	if status := agent.Post(toolstest.Request("list_activities", `{}`)).Status; status != http.StatusTooManyRequests {
 		t.Errorf("the third call of a quota of two gets %d", status)
 	}
-	for _, private := range []string{athlete, agent.Key, "good.fit"} {
+	for _, private := range []string{userEmail, agent.Key, "good.fit"} {
 		if printed := server.stdout.String() + server.stderr.String(); strings.Contains(printed, private) || !strings.Contains(printed, "/mcp") {
 			t.Errorf("the server printed:\n%s", printed)
 		}
@@ -56,15 +56,15 @@ func TestCommandsWorkWithAndWithoutAServer(t *testing.T) {
 
 func TestWhatCommandsDoShowsInTheUsersLog(t *testing.T) {
 	i := newInstall(t)
-	if p := i.start(accounttest.Password+"\r\n", "user", "add", "--password-stdin", athlete, "--admin"); p.exit() != 0 || p.stdout.String() != "" {
+	if p := i.start(accounttest.Password+"\r\n", "user", "add", "--password-stdin", userEmail, "--admin"); p.exit() != 0 || p.stdout.String() != "" {
 		t.Fatal(p.stdout.String(), p.stderr.String())
 	}
 	i.agent()
-	i.run("import", athlete, i.file("course.fit", fittest.Course(t)))
-	i.run("user", "reset", athlete)
+	i.run("import", userEmail, i.file("course.fit", fittest.Course(t)))
+	i.run("user", "reset", userEmail)
 
 	accounts := accounttest.New(i.place.Open(t), time.Now)
-	session, _, err := accounts.SignIn(t.Context(), athlete, accounttest.Password, account.Client{})
+	session, _, err := accounts.SignIn(t.Context(), userEmail, accounttest.Password, account.Client{})
 	i.must(err)
 	events, err := accounts.Events(t.Context(), session.User, 0)
 	i.must(err)
@@ -79,14 +79,14 @@ func TestWhatCommandsDoShowsInTheUsersLog(t *testing.T) {
 
 func TestMistakesSayWhatToDo(t *testing.T) {
 	i := newInstall(t)
-	i.run("user", "add", athlete)
+	i.run("user", "add", userEmail)
 	i.fails("already", "user", "add", "ATHLETE@example.com")
 	i.fails("Europe/", "user", "add", "b@example.com", "--timezone", "Mars/Olympus")
 	i.fails("unlimited", "user", "add", "b@example.com", "--daily-quota", "lots")
 	i.fails("no password", "user", "add", "b@example.com", "--password-stdin")
 	i.fails("b@example.com", "key", "create", "b@example.com")
-	i.fails("core", "key", "create", athlete, "--toolsets", "garmin")
-	i.fails("--help", "import", athlete)
+	i.fails("core", "key", "create", userEmail, "--toolsets", "garmin")
+	i.fails("--help", "import", userEmail)
 	i.fails("MUSETTE_MCP_KEY", "stdio")
 	for _, setting := range []string{"PORT=http", "MUSETTE_URL=example.com", "MUSETTE_URL=https://example.com/musette", "MUSETTE_TRUSTED_PROXIES=all", "MUSETTE_LOG_FORMAT=xml", "MUSETTE_SECRET_KEY=short"} {
 		name, _, _ := strings.Cut(setting, "=")
@@ -99,7 +99,7 @@ func TestMistakesSayWhatToDo(t *testing.T) {
 
 func TestAWrongOrMissingSecretKeyIsNamedAndNeverReplaced(t *testing.T) {
 	i := newInstall(t)
-	i.run("user", "add", athlete)
+	i.run("user", "add", userEmail)
 	original, path := strings.Repeat("k", 32), filepath.Join(i.place.DataDir, secretKeyFile)
 	if i.place.DatabaseURL == "" {
 		content, err := os.ReadFile(path)
@@ -119,8 +119,8 @@ func TestAWrongOrMissingSecretKeyIsNamedAndNeverReplaced(t *testing.T) {
 
 func TestStdio(t *testing.T) {
 	i := newInstall(t)
-	i.run("user", "add", athlete)
-	i.run("import", athlete, i.file("ride.fit", fittest.Workout{Seconds: 30, Power: 187}.Bytes(t)))
+	i.run("user", "add", userEmail)
+	i.run("import", userEmail, i.file("ride.fit", fittest.Workout{Seconds: 30, Power: 187}.Bytes(t)))
 	i.with("MUSETTE_MCP_KEY=msk_wrong").fails("MUSETTE_MCP_KEY", "stdio")
 
 	p := i.with("MUSETTE_MCP_KEY="+i.agent().Key).start(toolstest.Request("list_activities", `{}`)+"\n", "stdio")

@@ -27,7 +27,7 @@ const conformanceSuite = "node_modules/@modelcontextprotocol/conformance/dist/in
 func TestTheServerConforms(t *testing.T) {
 	requireNode(t)
 	i := newInstall(t)
-	i.run("user", "add", athlete)
+	i.run("user", "add", userEmail)
 	key := i.agent().Key
 	i.serve()
 

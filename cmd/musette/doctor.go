@@ -11,11 +11,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/caarlos0/env/v11"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/doctor"
 	"github.com/musette/musette/web"
 )
@@ -40,7 +38,7 @@ func (c doctorCommand) Run(ctx context.Context, con console) error {
 
 func (c doctorCommand) examine(ctx context.Context) (doctor.Report, error) {
 	if c.URL == "" {
-		return readInstallation().Examine(ctx), nil
+		return realWorld().readInstallation().Examine(ctx), nil
 	}
 	address, err := doctor.ParseURL(c.URL)
 	if err != nil {
@@ -51,12 +49,12 @@ func (c doctorCommand) examine(ctx context.Context) (doctor.Report, error) {
 
 // readInstallation reads every setting as serve does, but collects the
 // refusals rather than stop at the first.
-func readInstallation() doctor.Installation {
-	s, readErr := readSettings()
+func (w world) readInstallation() doctor.Installation {
+	s, readErr := readSettings(w.env)
 	publicURL, urlErr := s.publicURL()
 	proxies, proxyErr := s.trustedProxies()
 	_, logErr := s.logger(io.Discard)
-	refusals := []error{readErr, urlErr, proxyErr, logErr, oauthRefusal(), signInRefusal(publicURL)}
+	refusals := []error{readErr, urlErr, proxyErr, logErr, w.oauthRefusal(), w.signInRefusal(publicURL), connection.CheckSettings(w.providers, w.env.get)}
 	return doctor.Installation{
 		BadSettings: slices.DeleteFunc(refusals, func(err error) bool { return err == nil }),
 		PublicURL:   publicURL, TrustsProxy: len(proxies) > 0,
@@ -65,8 +63,8 @@ func readInstallation() doctor.Installation {
 	}
 }
 
-func oauthRefusal() error {
-	settings, err := env.ParseAs[oauthSettings]()
+func (w world) oauthRefusal() error {
+	settings, err := parse[oauthSettings](w.env)
 	if err == nil {
 		_, err = settings.config()
 	}
@@ -74,16 +72,16 @@ func oauthRefusal() error {
 }
 
 // signInRefusal wires sign-in to an app without a database, which wiring never uses.
-func signInRefusal(publicURL *url.URL) error {
-	options, err := accountOptions()
+func (w world) signInRefusal(publicURL *url.URL) error {
+	options, err := accountOptions(w.env)
 	if err != nil {
 		return err
 	}
-	bare := &app{publicURL: cmp.Or(publicURL, &url.URL{}), log: slog.New(slog.DiscardHandler), accounts: account.New(nil, time.Now, options...)}
+	bare := &app{world: w, publicURL: cmp.Or(publicURL, &url.URL{}), log: slog.New(slog.DiscardHandler), accounts: account.New(nil, w.now, options...)}
 	return bare.wireSocial(&web.Config{})
 }
 
 func (a *app) wireStart(config *web.Config) error {
-	config.Installation, config.Port = readInstallation(), a.settings.Port
+	config.Installation, config.Port = a.readInstallation(), a.settings.Port
 	return nil
 }

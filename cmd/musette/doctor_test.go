@@ -41,7 +41,7 @@ func TestDoctorMakesNoInstallation(t *testing.T) {
 
 func TestDoctorNamesEveryBadSettingAtOnce(t *testing.T) {
 	i := newInstall(t)
-	i.run("user", "add", athlete)
+	i.run("user", "add", userEmail)
 	printed := i.with("MUSETTE_URL=https://me:hidden@example.com", "MUSETTE_TRUSTED_PROXIES=all", "MUSETTE_LOG_FORMAT=xml",
 		"MUSETTE_OAUTH_ACCESS_TTL=soon", "MUSETTE_GOOGLE_CLIENT_SECRET=hidden", "MUSETTE_SECRET_KEY="+strings.Repeat("hidden", 6)).
 		doctor("", 1, "failure Settings: MUSETTE_URL", "failure Settings: MUSETTE_TRUSTED_PROXIES", "Fix: Set it to text or json",
@@ -56,7 +56,7 @@ func TestDoctorNamesEveryBadSettingAtOnce(t *testing.T) {
 
 func TestDoctorDoesNotReplaceAMissingKey(t *testing.T) {
 	i := newInstall(t).with("DATABASE_URL=", "MUSETTE_SECRET_KEY=")
-	i.run("user", "add", athlete)
+	i.run("user", "add", userEmail)
 	path := filepath.Join(i.place.DataDir, secretKeyFile)
 	i.must(os.Remove(path))
 	i.doctor("", 1, "failure Secret key: "+path+" is missing")
@@ -67,8 +67,8 @@ func TestDoctorDoesNotReplaceAMissingKey(t *testing.T) {
 
 func TestDoctorBesideAServerAndFromOutside(t *testing.T) {
 	i := newInstall(t)
-	i.run("user", "add", athlete, "--daily-quota", "1")
-	i.run("import", athlete, i.file("ride.fit", fittest.Workout{Seconds: 30}.Bytes(t)))
+	i.run("user", "add", userEmail, "--daily-quota", "1")
+	i.run("import", userEmail, i.file("ride.fit", fittest.Workout{Seconds: 30}.Bytes(t)))
 	key := i.agent().Key
 	healthy := []string{"ok Settings", "ok Database", "ok Migrations", "ok Secret key", "warning Public address"}
 	i.doctor("", 0, healthy...)
@@ -81,7 +81,7 @@ func TestDoctorBesideAServerAndFromOutside(t *testing.T) {
 	printed := outside.with("MUSETTE_MCP_KEY="+key).doctor(i.url+"/mcp", 0, "ok Tool call")
 	printed += outside.with("MUSETTE_MCP_KEY="+key).doctor(i.url, 0, "daily quota is used up")
 	printed += outside.with("MUSETTE_MCP_KEY="+key+"x").doctor(i.url, 1, "failure Tool call")
-	for _, private := range []string{key, athlete, "first_day"} {
+	for _, private := range []string{key, userEmail, "first_day"} {
 		if strings.Contains(printed, private) {
 			t.Errorf("%q shows in:\n%s", private, printed)
 		}
@@ -90,12 +90,12 @@ func TestDoctorBesideAServerAndFromOutside(t *testing.T) {
 
 func TestDoctorPageOfARealServer(t *testing.T) {
 	i := newInstall(t)
-	if p := i.start(accounttest.Password, "user", "add", "--password-stdin", athlete, "--admin"); p.exit() != 0 {
+	if p := i.start(accounttest.Password, "user", "add", "--password-stdin", userEmail, "--admin"); p.exit() != 0 {
 		t.Fatal(p.stderr.String())
 	}
 	i.serve()
 	browser := webtest.OpenBrowser(t, i.url)
-	browser.SignIn(athlete)
+	browser.SignIn(userEmail)
 	browser.Open("/admin/doctor")
 	verdicts := webtest.Run(browser, chromedp.Evaluate[string](`[...document.querySelectorAll("#checks .badge")].map(e => e.textContent).join(" ")`))
 	if verdicts != "ok ok ok ok warning" {

@@ -161,11 +161,11 @@ func (i install) awaitHealth(server *process) *process {
 	return nil
 }
 
-const athlete = "athlete@example.com"
+const userEmail = "athlete@example.com"
 
 // agent makes a key for the athlete.
 func (i install) agent(flags ...string) toolstest.Agent {
-	key := i.run(append([]string{"key", "create", athlete}, flags...)...)
+	key := i.run(append([]string{"key", "create", userEmail}, flags...)...)
 	return toolstest.Agent{T: i.TB, URL: i.url + "/mcp", Key: strings.TrimSuffix(key, "\n")}
 }
 

@@ -17,6 +17,7 @@ import (
 
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Serve the site, /mcp and the background jobs."`
+	Demo  demoCommand  `cmd:"" help:"Serve a made-up athlete from throw-away data, to try Musette."`
 	User  struct {
 		Add   userAddCommand   `cmd:"" help:"Create and allowlist a user."`
 		Reset userResetCommand `cmd:"" help:"Print a one-time link that sets a user's password."`

@@ -34,7 +34,7 @@ func TestANewcomersAgentShowsTheLastTenRides(t *testing.T) {
 		}
 	}
 	browser.Open(link)
-	browser.Type("#email", athlete)
+	browser.Type("#email", userEmail)
 	browser.Type("#password", accounttest.Password)
 	browser.Follow("main button.primary")
 

@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/caarlos0/env/v11"
-
 	"github.com/musette/musette/internal/oauth"
 	"github.com/musette/musette/internal/safehttp"
 	"github.com/musette/musette/web"
@@ -32,7 +30,7 @@ func (s oauthSettings) config() (oauth.Config, error) {
 }
 
 func (a *app) wireOAuth(site *web.Config) error {
-	settings, err := env.ParseAs[oauthSettings]()
+	settings, err := parse[oauthSettings](a.env)
 	if err != nil {
 		return err
 	}
@@ -40,8 +38,8 @@ func (a *app) wireOAuth(site *web.Config) error {
 	if err != nil {
 		return err
 	}
-	config.Store, config.Accounts, config.Keys, config.Now = a.db, a.accounts, a.keys, time.Now
-	config.Fetcher = safehttp.New(safehttp.Internet())
+	config.Store, config.Accounts, config.Keys, config.Now = a.db, a.accounts, a.keys, a.now
+	config.Fetcher = safehttp.New(a.network)
 	if site.Issuer != nil {
 		config.OtherIssuers = []string{site.Issuer.URL}
 	}

@@ -52,7 +52,7 @@ func (a *app) site() (http.Handler, error) {
 		return nil, err
 	}
 	config := web.Config{
-		PublicURL: a.publicURL, TrustedProxies: proxies, Keys: a.keys, Log: a.log, Now: time.Now, Ping: a.db.Ping,
+		PublicURL: a.publicURL, TrustedProxies: proxies, Keys: a.keys, Log: a.log, Now: a.now, Ping: a.db.Ping,
 		Accounts: a.accounts, History: a.history, Ingest: a.ingest, Tools: tools,
 	}
 	for _, wire := range []func(*web.Config) error{a.wireSocial, a.wireOAuth, a.wireStart} {

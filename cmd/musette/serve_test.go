@@ -23,7 +23,7 @@ func TestTwoReplicasStartTogetherAndShareOneQuota(t *testing.T) {
 	first.awaitHealth(a)
 	second.awaitHealth(b)
 
-	first.run("user", "add", athlete, "--daily-quota", "15")
+	first.run("user", "add", userEmail, "--daily-quota", "15")
 	agent := first.agent()
 	var answered atomic.Int64
 	var calls sync.WaitGroup
@@ -45,7 +45,7 @@ func TestTwoReplicasStartTogetherAndShareOneQuota(t *testing.T) {
 
 func TestShutdownFinishesAnUploadAndTheNextStartImportsIt(t *testing.T) {
 	i := newInstall(t)
-	i.run("user", "add", athlete, "--daily-quota", "unlimited")
+	i.run("user", "add", userEmail, "--daily-quota", "unlimited")
 	agent, server := i.agent("--upload", "--toolsets", "core"), i.serve()
 
 	// The server asks for the body once its handler runs; the signal follows that.

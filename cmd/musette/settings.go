@@ -13,8 +13,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-
-	"github.com/caarlos0/env/v11"
 )
 
 // settings are the environment variables; docs/settings.md explains them.
@@ -84,8 +82,8 @@ func (s settings) logger(to io.Writer) (*slog.Logger, error) {
 	return nil, fmt.Errorf("MUSETTE_LOG_FORMAT is %q; set it to text or json", s.LogFormat)
 }
 
-func readSettings() (settings, error) {
-	s, err := env.ParseAs[settings]()
+func readSettings(from environment) (settings, error) {
+	s, err := parse[settings](from)
 	if err == nil && s.DataDir == "" && s.DatabaseURL == "" {
 		if s.DataDir, err = userDataDir(); err != nil {
 			return s, fmt.Errorf("there is no home folder for the data; set MUSETTE_DATA_DIR or DATABASE_URL: %w", err)

@@ -4,11 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
-	"time"
-
-	"github.com/caarlos0/env/v11"
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/identity"
@@ -16,8 +12,8 @@ import (
 )
 
 // accountOptions are for every command, so that none takes a password while they are off.
-func accountOptions() ([]account.Option, error) {
-	text := cmp.Or(os.Getenv("MUSETTE_PASSWORD_SIGN_IN"), "true")
+func accountOptions(from environment) ([]account.Option, error) {
+	text := cmp.Or(from["MUSETTE_PASSWORD_SIGN_IN"], "true")
 	on, err := strconv.ParseBool(text)
 	if err != nil {
 		return nil, fmt.Errorf("MUSETTE_PASSWORD_SIGN_IN is %q; set it to true or false", text)
@@ -27,11 +23,11 @@ func accountOptions() ([]account.Option, error) {
 
 // wireSocial adds the sign-in providers and the outside issuer, and contacts none of them.
 func (a *app) wireSocial(config *web.Config) error {
-	settings, err := env.ParseAs[identity.Settings]()
+	settings, err := parse[identity.Settings](a.env)
 	if err != nil {
 		return err
 	}
-	on := identity.Env{Now: time.Now, Log: a.log}
+	on := identity.Env{Now: a.now, Log: a.log}
 	if config.Providers, err = identity.NewProviders(settings, on); err != nil {
 		return err
 	}

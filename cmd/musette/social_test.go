@@ -19,7 +19,7 @@ func TestSignInSettingsThatStopTheServer(t *testing.T) {
 
 	off := i.with("MUSETTE_PASSWORD_SIGN_IN=false")
 	off.fails("nobody could sign in", "serve")
-	if p := off.start("three unrelated words\n", "user", "add", athlete, "--password-stdin"); p.exit() == 0 || !strings.Contains(p.stderr.String(), "turned off") {
+	if p := off.start("three unrelated words\n", "user", "add", userEmail, "--password-stdin"); p.exit() == 0 || !strings.Contains(p.stderr.String(), "turned off") {
 		t.Errorf("a command took a password: %s", p.stderr.String())
 	}
 }
@@ -30,7 +30,7 @@ func TestServingWhileTheProviderIsDown(t *testing.T) {
 	provider.Set(identitytest.Quirks{Down: true})
 	i = i.with("MUSETTE_PASSWORD_SIGN_IN=false", "MUSETTE_OIDC_NAME=Club ID", "MUSETTE_OIDC_ISSUER="+provider.Issuer,
 		"MUSETTE_OIDC_CLIENT_ID=id", "MUSETTE_OIDC_CLIENT_SECRET=secret", "MUSETTE_JWT_ISSUER="+provider.Issuer)
-	i.run("user", "add", athlete)
+	i.run("user", "add", userEmail)
 	i.serve()
 	reply, err := http.Get(i.url + "/signin")
 	i.must(err)
@@ -42,6 +42,6 @@ func TestServingWhileTheProviderIsDown(t *testing.T) {
 	}
 
 	provider.Set(identitytest.Quirks{})
-	token := provider.AccessToken(identitytest.Person{Subject: "1", Email: athlete}, i.url+"/mcp", nil)
+	token := provider.AccessToken(identitytest.Person{Subject: "1", Email: userEmail}, i.url+"/mcp", nil)
 	toolstest.Agent{T: t, URL: i.url + "/mcp", Key: token}.Call("get_data_coverage", `{}`)
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/musette/musette/web"
 )
 
 type stdioCommand struct{}
@@ -20,6 +24,18 @@ func (stdioCommand) Run(ctx context.Context, con console) error {
 		if err != nil {
 			return err
 		}
-		return server.ServeStdio(ctx, a.settings.MCPKey, a.publicURL.String(), con.in, con.out)
+		// Whichever process leads the queue schedules all periodic jobs, so it must know the site's too.
+		if err := a.wireOAuth(&web.Config{}); err != nil {
+			return err
+		}
+		// The jobs keep accounts in sync when no server runs, and stop with the input.
+		group, ctx := errgroup.WithContext(ctx)
+		jobs, stopJobs := context.WithCancel(ctx)
+		group.Go(func() error { return a.queue.Run(jobs) })
+		group.Go(func() error {
+			defer stopJobs()
+			return server.ServeStdio(ctx, a.settings.MCPKey, a.publicURL.String(), con.in, con.out)
+		})
+		return group.Wait()
 	})
 }

@@ -49,7 +49,7 @@ const (
 	// strapDays is how long the athlete has had the breathing strap.
 	strapDays = 300
 
-	testEvery, rampEvery, illnessEvery = 112, 91, 470
+	testEvery, rampEvery, illnessEvery = 112, 98, 470
 )
 
 // Athlete is one made-up life. It is safe for concurrent use.

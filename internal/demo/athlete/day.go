@@ -69,8 +69,8 @@ type Day struct {
 	BodyBatteryHigh, BodyBatteryLow  int
 }
 
-// momentEvery is the time between two moments.
-const momentEvery = 5 * time.Minute
+// MomentEvery is the time between two moments.
+const MomentEvery = 5 * time.Minute
 
 // Day sums up a day until now. It reports false for one without a reading.
 func (a *Athlete) Day(date fitness.Date, now time.Time) (Day, bool) {
@@ -123,8 +123,8 @@ func (a *Athlete) Moments(day fitness.Date, now time.Time) []Moment {
 	tension := float64(86-morning.BodyBattery) / 2.5
 	battery := float64(morning.BodyBattery) - 48
 
-	moments := make([]Moment, 0, 24*time.Hour/momentEvery)
-	for at := span.Start; at.Before(span.End); at = at.Add(momentEvery) {
+	moments := make([]Moment, 0, 24*time.Hour/MomentEvery)
+	for at := span.Start; at.Before(span.End); at = at.Add(MomentEvery) {
 		m := Moment{At: at, Asleep: at.Before(woke) || !at.Before(bed)}
 		switch leg := legAt(workouts, at); {
 		case m.Asleep:
@@ -133,7 +133,7 @@ func (a *Athlete) Moments(day fitness.Date, now time.Time) []Moment {
 		case leg != nil:
 			m.HR, m.Stress = round(leg.AvgHR+within(r, 4)), -1
 			if leg.Sport == fitness.Running {
-				m.Steps = round(2 * leg.AvgCadence * momentEvery.Minutes())
+				m.Steps = round(2 * leg.AvgCadence * MomentEvery.Minutes())
 			}
 			battery -= leg.AvgHR / 130
 		default:

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"os"
+	"time"
+
+	"github.com/caarlos0/env/v11"
+
+	"github.com/musette/musette/internal/provider"
+	"github.com/musette/musette/internal/provider/garmin"
+	"github.com/musette/musette/internal/provider/tymewear"
+	"github.com/musette/musette/internal/provider/withings"
+	"github.com/musette/musette/internal/safehttp"
+)
+
+// world is all that an installation takes from outside. The demo makes up its
+// own, so nothing else may read the environment or the clock.
+type world struct {
+	env environment
+	now func() time.Time
+	// network reaches the addresses that strangers name.
+	network   safehttp.Network
+	providers []provider.Provider
+	// label, if set, is on every page and in every tool's result.
+	label string
+}
+
+func realWorld() world {
+	return world{env: env.ToMap(os.Environ()), now: time.Now, network: safehttp.Internet(), providers: providers()}
+}
+
+// providers lists the vendors, in the order of the Connections page.
+func providers() []provider.Provider {
+	return []provider.Provider{
+		garmin.New(garmin.Live()),
+		withings.New(withings.Live()),
+		tymewear.New(tymewear.Live()),
+	}
+}
+
+// environment is the variables by name.
+type environment map[string]string
+
+func (e environment) get(name string) string { return e[name] }
+
+func parse[Settings any](from environment) (Settings, error) {
+	return env.ParseAsWithOptions[Settings](env.Options{Environment: from})
+}

@@ -1,0 +1,81 @@
+package demo
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/musette/musette/internal/demo/athlete"
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/provider/garmin"
+	"github.com/musette/musette/internal/provider/garmin/garminsim"
+	"github.com/musette/musette/internal/provider/tymewear"
+	"github.com/musette/musette/internal/provider/tymewear/tymewearsim"
+	"github.com/musette/musette/internal/provider/withings"
+	"github.com/musette/musette/internal/provider/withings/withingssim"
+)
+
+// No simulator here has a rate limit, so no client is given a pace.
+
+func (v *Vendors) garmin() (vendor, error) {
+	simulator := garminsim.New(v.now)
+	user := simulator.Add(garminAccount(v.athlete, v.now))
+	address, err := v.serve(v.fed(simulator, v.workouts(func(w athlete.Workout) {
+		user.Change(func(account *garminsim.Account) {
+			account.Activities, account.Records = append(account.Activities, garminActivities(w)...), withRecords(account.Records, w)
+		})
+	})))
+	return vendor{
+		client: garmin.New(garmin.Config{BaseURL: garminsim.BaseURL(address)}),
+		hint:   Email + ", password " + Password + ", code " + mfaCode,
+		signIn: func(s signIn) error {
+			_, err := s.submit("password", "email", Email, "password", Password)
+			if err == nil {
+				_, err = s.submit("code", "code", mfaCode)
+			}
+			return err
+		},
+	}, err
+}
+
+func (v *Vendors) withings() (vendor, error) {
+	const clientID, clientSecret = "demo", "made-up-secret"
+	simulator := withingssim.New(withingssim.Config{Now: v.now, ClientID: clientID, ClientSecret: clientSecret, PerMinute: -1, Repeat: -1}, withingsAccount(v.athlete))
+	address, err := v.serve(v.fed(simulator, func(day fitness.Date, isNew func(time.Time) bool) {
+		simulator.Change(withingsUser, func(account *withingssim.Account) { addWithingsDay(account, v.athlete, day, isNew) })
+	}))
+	return vendor{
+		client:   withings.New(withings.Config{AccountURL: address, APIURL: address}),
+		settings: map[string]string{"MUSETTE_WITHINGS_CLIENT_ID": clientID, "MUSETTE_WITHINGS_CLIENT_SECRET": clientSecret},
+		hint:     "press Allow",
+		signIn: func(s signIn) error {
+			outcome, err := s.submit(withings.SignInForm)
+			if err != nil {
+				return err
+			}
+			back, err := simulator.Allow(outcome.Redirect, withingsUser)
+			if err != nil {
+				return err
+			}
+			return s.comeBack(back)
+		},
+	}, err
+}
+
+func (v *Vendors) tymewear() (vendor, error) {
+	simulator := tymewearsim.New(v.now, tymewearAccount())
+	address, err := v.serve(v.fed(simulator, v.workouts(func(w athlete.Workout) {
+		if w.Strap {
+			simulator.Change(Email, func(account *tymewearsim.Account) { addStrapRide(account, w) })
+		}
+	})))
+	files, filesErr := v.serve(simulator.Files())
+	simulator.SetFilesURL(files)
+	return vendor{
+		client: tymewear.New(tymewear.Config{APIURL: address, FilesURL: files}),
+		hint:   Email + ", password " + Password,
+		signIn: func(s signIn) error {
+			_, err := s.submit("password", "email", Email, "password", Password)
+			return err
+		},
+	}, cmp.Or(err, filesErr)
+}
