@@ -41,7 +41,7 @@ linters:
           list-mode: strict
           allow: [$gostd]
         pure:
-          files: ["**/internal/merge/**", "!$test"]
+          files: ["**/internal/merge/**", "**/internal/analysis/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/musette/musette/internal/fitness]
         formats:
@@ -50,8 +50,19 @@ linters:
           allow:
             - github.com/musette/musette/internal/fitness
             - github.com/musette/musette/internal/format
+            - github.com/musette/musette/internal/workout
           deny:
             - { pkg: github.com/musette/musette, desc: a format knows only the vocabulary }
+        providers:
+          files: ["**/internal/provider/**", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/musette/musette/internal/fitness
+            - github.com/musette/musette/internal/format
+            - github.com/musette/musette/internal/provider
+            - github.com/musette/musette/internal/workout
+          deny:
+            - { pkg: github.com/musette/musette, desc: "a client knows nothing of storage, jobs or pages" }
         adapters:
           files: ["**/internal/store/*.go", "**/internal/jobs/**", "**/internal/secret/**", "**/internal/safehttp/*.go", "!$test"]
           list-mode: lax

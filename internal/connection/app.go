@@ -78,7 +78,11 @@ func (s *Service) savedApp(ctx context.Context, db *store.Store, name string) (m
 	if err != nil || sealed == nil {
 		return saved, err
 	}
-	return saved, s.unseal(sealed, "app "+name, &saved)
+	if s.unseal(sealed, "app "+name, &saved) != nil {
+		// After the loss of the secret key, an admin can only enter the values again.
+		return map[string]string{}, nil
+	}
+	return saved, nil
 }
 
 // appValues gives each field the environment's value, else the admin's, else its default.
@@ -188,6 +192,9 @@ func (s *Service) resealApp(ctx context.Context, name string) error {
 	sealed, err := s.db.VendorApp(ctx, name)
 	if err != nil || sealed == nil || s.sealer.Current(sealed) {
 		return err
+	}
+	if saved, err := s.savedApp(ctx, s.db, name); err != nil || len(saved) == 0 {
+		return err // what cannot be opened stays, in case its key comes back
 	}
 	return s.changeApp(ctx, name, func(map[string]string) error { return nil })
 }

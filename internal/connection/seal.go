@@ -39,8 +39,11 @@ func (s *Service) unseal(sealed []byte, binding string, into any) error {
 // server's fault and can be put back, so it signs nobody out.
 func (s *Service) openAccount(c store.Connection) (account sealedAccount, err error) {
 	err = s.unseal(c.Credentials, binding(c), &account)
-	if errors.Is(err, secret.ErrDamaged) {
+	switch {
+	case errors.Is(err, secret.ErrDamaged):
 		err = provider.Failf(provider.SignedOut, "The stored sign-in cannot be read.")
+	case errors.Is(err, secret.ErrUnknownKey):
+		err = provider.Failf(provider.Outage, "The sign-in is sealed under a secret key that this server does not have. Connect again, or ask the admin to put the key back.")
 	}
 	return account, err
 }
@@ -55,9 +58,12 @@ func (s *Service) Upkeep(ctx context.Context) error {
 		for _, row := range rows {
 			if !s.sealer.Current(row.Credentials) {
 				link := &Link{server: server{service: s}, row: row}
-				failures = append(failures, link.Update(ctx, func(_ context.Context, current provider.Credentials) (provider.Credentials, error) {
+				err := link.Update(ctx, func(_ context.Context, current provider.Credentials) (provider.Credentials, error) {
 					return current, nil
-				}))
+				})
+				if provider.CauseOf(err) == 0 { // one that cannot be opened says so itself
+					failures = append(failures, err)
+				}
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -22,10 +23,15 @@ type Installation struct {
 
 	DatabaseURL, DataDir string
 	Secret               SecretKey
+
+	// Providers are the vendors to check, and Setting looks up their settings.
+	Providers []provider.Provider
+	Setting   func(name string) string
 }
 
 // Examine checks the installation as its next start would find it. It changes
-// nothing, contacts only the database, and works beside a running server.
+// nothing, contacts only the database and the vendors that are in use, and
+// works beside a running server.
 func (i Installation) Examine(ctx context.Context) Report {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -33,13 +39,13 @@ func (i Installation) Examine(ctx context.Context) Report {
 	if found.db != nil {
 		defer found.db.Close()
 	}
-	// A check of another part, such as each vendor connection, is one more entry
-	// here. It can read found.db, and returns as many results as it has.
+	keys, secretKey := i.checkSecretKey(ctx, found)
 	return slices.Concat(
 		i.checkSettings(),
 		Report{database, found.checkMigrations()},
-		Report{i.checkSecretKey(ctx, found)},
+		Report{secretKey},
 		i.checkAddress(),
+		i.checkVendors(ctx, found, keys),
 	)
 }
 

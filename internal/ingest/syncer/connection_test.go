@@ -110,9 +110,10 @@ func TestCredentialsAreBoundToTheirRowAndFollowAKeyRotation(t *testing.T) {
 	const next = "the key that replaces the first one"
 	options := w.Options
 	options.Keys = []string{next}
-	if err := w.Replica(options).Syncer.SyncAll(t.Context(), w.User.ID, toy); err == nil || w.Status(toy).State == connection.NeedsSignIn {
+	if err := w.Replica(options).Syncer.SyncAll(t.Context(), w.User.ID, toy); err == nil || w.Status(toy).State != connection.Waiting || !strings.Contains(w.Status(toy).Problem, "secret key") {
 		t.Errorf("under an unknown key: %v, %+v", err, w.Status(toy))
 	}
+	w.Must(w.Replica(options).Connections.Upkeep(t.Context()))
 	options.Keys = []string{next, syncertest.SecretKey}
 	w.Must(w.Replica(options).Connections.Upkeep(t.Context()))
 	options.Keys = []string{next}
