@@ -66,6 +66,10 @@ func refusalOf(err error) *refusal {
 	return &refusal{}
 }
 
+// IsUnknown reports whether Withings refused a request's arguments, as it does an
+// id that is not the account's.
+func IsUnknown(err error) bool { return refusalOf(err).lasting() && !refusalOf(err).forbidden() }
+
 // call is one action of the API.
 type call struct {
 	path, action string

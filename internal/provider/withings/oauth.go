@@ -60,7 +60,7 @@ func (c *Client) SignIn(ctx context.Context, server provider.Server, attempt pro
 		return provider.Step{}, badApp()
 	case strings.Contains(refused.reason, "redirect"):
 		return provider.Step{}, provider.Failf(provider.Outage, "Withings does not accept this server's callback address. Its admin must register it with the app.")
-	case refused.lasting() && !refused.forbidden():
+	case IsUnknown(err):
 		return provider.Step{}, fitness.Errorf(fitness.Invalid, "Withings did not accept its own code, which lasts 30 seconds. Start connecting again.")
 	}
 	return provider.Step{}, err
