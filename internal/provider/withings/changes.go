@@ -37,15 +37,24 @@ func (c *Client) readChanges(ctx context.Context, link provider.Link, sink provi
 	if err != nil {
 		return err
 	}
+	return c.putChanged(ctx, link, sink, window, activities, nights)
+}
+
+func (c *Client) putChanged(ctx context.Context, link provider.Link, sink provider.Sink, window provider.Window,
+	activities map[fitness.Date][]Activity, nights map[fitness.Date][]Night,
+) error {
 	if err := putDays(ctx, sink, activities, window, putActivity); err != nil {
 		return err
 	}
 	for _, day := range slices.Sorted(maps.Keys(nights)) {
-		// The series' own feed sees only to recent nights again.
-		if age := today(link) - day; age >= trailingDays && age < SeriesDays {
-			if err := c.syncSeries(ctx, link, sink, day, nights[day]); err != nil {
-				return err
-			}
+		// The series' own feed comes back only to recent nights. Beyond its depth,
+		// a series that was synced in its time is kept in step.
+		saved, err := sink.Version(ctx, KindSleepSeries, day.String())
+		if age := today(link) - day; err == nil && age >= trailingDays && (age < SeriesDays || saved != "") {
+			err = c.syncSeries(ctx, link, sink, day, nights[day])
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return putDays(ctx, sink, nights, window, putSleep)
@@ -90,10 +99,7 @@ func (c *Client) audit(ctx context.Context, link provider.Link, sink provider.Si
 	for _, night := range all.nights {
 		sink.Keep(KindSleepSeries, night.Date.String())
 	}
-	if err := putDays(ctx, sink, byDay(all.activities), window, putActivity); err != nil {
-		return err
-	}
-	return putDays(ctx, sink, byDay(all.nights), window, putSleep)
+	return c.putChanged(ctx, link, sink, window, byDay(all.activities), byDay(all.nights))
 }
 
 // daily is a record of which those of one day make one item, since together they

@@ -168,7 +168,7 @@ func (c *Client) syncSeries(ctx context.Context, link provider.Link, sink provid
 		return sink.Remove(ctx, item.Kind, item.ID)
 	}
 	for _, night := range nights {
-		item.Version += fmt.Sprintln(night.ID, night.Start.Unix, night.End.Unix, night.Modified)
+		item.Version += fmt.Sprintf("%s:%d-%d@%d;", night.ID, night.Start.Unix, night.End.Unix, night.Modified)
 	}
 	sink.Keep(item.Kind, item.ID)
 	if saved, err := sink.Version(ctx, item.Kind, item.ID); err != nil || saved == item.Version {

@@ -21,6 +21,9 @@ const (
 	nonceLife = 30 * time.Minute
 )
 
+// TokenPrefix starts every token, so that a test can look for a leak.
+const TokenPrefix = "wtoken"
+
 // tokens is an access token and the refresh token that came with it.
 type tokens struct {
 	userID                  int64
@@ -35,7 +38,7 @@ func (s *Simulator) requestToken(form url.Values, now time.Time) answer {
 	if form.Get("client_id") != s.config.ClientID || form.Get("client_secret") != s.config.ClientSecret {
 		return invalid("invalid client id/secret")
 	}
-	fresh := &tokens{access: rand.Text(), refresh: rand.Text(), accessEnds: now.Add(accessLife), refreshEnds: now.Add(refreshLife)}
+	fresh := &tokens{access: TokenPrefix + rand.Text(), refresh: TokenPrefix + rand.Text(), accessEnds: now.Add(accessLife), refreshEnds: now.Add(refreshLife)}
 	body := object{"access_token": fresh.access, "refresh_token": fresh.refresh, "expires_in": int(accessLife.Seconds()), "token_type": "Bearer"}
 	switch form.Get("grant_type") {
 	case "authorization_code":
