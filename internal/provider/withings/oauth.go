@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"net/url"
 	"strings"
 	"time"
@@ -19,7 +20,10 @@ import (
 // SignInForm names the one form, which has no fields.
 const SignInForm = "oauth"
 
-const scopes = "user.info,user.metrics,user.activity"
+const (
+	scopes     = "user.info,user.metrics,user.activity"
+	renewPause = 5 * time.Minute
+)
 
 func badApp() error {
 	return provider.Failf(provider.Outage, "Withings does not accept this server's client id and secret. Its admin must correct them in the Withings settings.")
@@ -123,6 +127,11 @@ func (c *Client) renewer(server provider.Server) provider.Renewer {
 			if err = c.Check(ctx, server); err == nil {
 				err = signedOut
 			}
+		}
+		// Without a pause, the next feed would at once repeat the refresh.
+		if failure, ok := errors.AsType[*provider.Failure](err); ok && failure.Cause == provider.Outage {
+			failure.RetryAfter = max(failure.RetryAfter, renewPause)
+			err = failure
 		}
 		return account.Credentials, err
 	}

@@ -42,7 +42,7 @@ func TestTheHistoryHasWhatTheAccountHas(t *testing.T) {
 	b.want("workouts", b.workouts(), []string{trailRun + "x1", "2026-06-12T12:00:00-07:00 walking/ 1800 2500 - - x1", "2026-01-05T12:00:00-08:00 strength/ 3600 - - - x1"})
 	page, err := b.History.Activities(t.Context(), b.Viewer(), history.Query{Filter: history.Filter{Sport: fitness.Walking}, Limit: 1})
 	b.Must(err)
-	b.want("the relayed walk", page.Activities[0].Members[0].Summary.Format, fitness.Relayed)
+	b.want("the relayed walk", page.Activities[0].Members[0].Key, "withings:relayed:22")
 
 	ecgs, err := b.History.ECGsOn(t.Context(), b.Viewer(), b.date("2026-06-08"))
 	if err != nil || len(ecgs) != 1 || ecgs[0].Classification != "Inconclusive" || ecgs[0].RateHz != 300 || len(ecgs[0].Microvolts) != 9000 || ecgs[0].Microvolts[450] != 1200 {
@@ -59,9 +59,8 @@ func TestTheHistoryHasWhatTheAccountHas(t *testing.T) {
 	b.want("a new weight", b.days(fitness.Weight), "01-05=75 06-10=70.5 06-13=71.25 06-15=70")
 	before := len(b.Faults.Requests())
 	b.again()
-	if later := b.Faults.Requests()[before:]; len(later) > 12 {
-		t.Errorf("a sync without news made %d requests: %q", len(later), later)
-	}
+	// Six lists of days, three further pages and four lists of changes; no series or signal again.
+	b.want("requests of a sync without news", len(b.Faults.Requests())-before, 13)
 	b.want("the vendor's counts", b.Sim.Counts(), withingssim.Counts{})
 	b.want("skipped", b.Status(name).Skipped, 0)
 }
