@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/demo"
 	"github.com/musette/musette/internal/demo/athlete"
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/safehttp"
 )
 
@@ -89,7 +92,7 @@ func (a *app) demo(ctx context.Context, con console, life *athlete.Athlete, vend
 	}
 	fmt.Fprintf(con.err, "%s\nSyncing since %s from simulators of the vendors...\n", demo.Label, life.First)
 	started := time.Now()
-	key, err := a.fillDemo(ctx, vendors)
+	key, err := a.fillDemo(ctx, con, vendors)
 	if err != nil {
 		return err
 	}
@@ -99,7 +102,7 @@ func (a *app) demo(ctx context.Context, con console, life *athlete.Athlete, vend
 }
 
 // fillDemo makes the user, syncs all of their accounts, and returns their key.
-func (a *app) fillDemo(ctx context.Context, vendors *demo.Vendors) (string, error) {
+func (a *app) fillDemo(ctx context.Context, con console, vendors *demo.Vendors) (string, error) {
 	user, _, err := a.accounts.AddUser(ctx, account.NewUser{
 		Email: demo.Email, Password: demo.Password, Timezone: athlete.HomeZone, Admin: true, DailyQuota: account.Unlimited,
 	})
@@ -113,11 +116,26 @@ func (a *app) fillDemo(ctx context.Context, vendors *demo.Vendors) (string, erro
 	for _, p := range a.providers {
 		syncs.Go(func() error { return a.syncer.SyncAll(syncCtx, user.ID, p.Info().Name) })
 	}
-	if err := syncs.Wait(); err != nil {
+	var progress sync.WaitGroup
+	progress.Go(func() { a.showProgress(syncCtx, con.err, user.ID) })
+	err = syncs.Wait()
+	if progress.Wait(); err != nil {
 		return "", err
 	}
 	_, key, err := a.accounts.CreateKey(ctx, user, account.NewKey{Name: "Demo", Access: fullAccess(), ByCommand: true})
 	return key, err
+}
+
+// showProgress says every few seconds how far the syncs have come, until ctx ends.
+func (a *app) showProgress(ctx context.Context, to io.Writer, user fitness.UserID) {
+	for lease.Sleep(ctx, 5*time.Second) == nil {
+		statuses, _ := a.connections.Statuses(ctx, user) // a failure is the syncs' too
+		for _, status := range statuses {
+			if status.Backfill != nil {
+				fmt.Fprintf(to, "  %s: %d%%\n", fitness.ProviderName(status.Provider), status.Backfill.Percent)
+			}
+		}
+	}
 }
 
 // fullAccess has every toolset and permission, and lists every tool.
