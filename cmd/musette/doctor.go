@@ -59,7 +59,8 @@ func (w world) readInstallation() doctor.Installation {
 		BadSettings: slices.DeleteFunc(refusals, func(err error) bool { return err == nil }),
 		PublicURL:   publicURL, TrustsProxy: len(proxies) > 0,
 		DatabaseURL: s.DatabaseURL, DataDir: s.DataDir,
-		Secret: doctor.SecretKey{Value: s.SecretKey, File: filepath.Join(s.DataDir, secretKeyFile), Old: s.OldSecretKeys, CheckSetting: keyCheckSetting},
+		Secret:    doctor.SecretKey{Value: s.SecretKey, File: filepath.Join(s.DataDir, secretKeyFile), Old: s.OldSecretKeys, CheckSetting: keyCheckSetting},
+		Providers: w.providers, Setting: w.env.get,
 	}
 }
 

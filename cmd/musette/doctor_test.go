@@ -45,7 +45,7 @@ func TestDoctorNamesEveryBadSettingAtOnce(t *testing.T) {
 	printed := i.with("MUSETTE_URL=https://me:hidden@example.com", "MUSETTE_TRUSTED_PROXIES=all", "MUSETTE_LOG_FORMAT=xml",
 		"MUSETTE_OAUTH_ACCESS_TTL=soon", "MUSETTE_GOOGLE_CLIENT_SECRET=hidden", "MUSETTE_SECRET_KEY="+strings.Repeat("hidden", 6)).
 		doctor("", 1, "failure Settings: MUSETTE_URL", "failure Settings: MUSETTE_TRUSTED_PROXIES", "Fix: Set it to text or json",
-			"failure Settings: MUSETTE_OAUTH_ACCESS_TTL", "Fix: Set MUSETTE_GOOGLE_CLIENT_ID", "ok Migrations", "failure Secret key", "6 of 9 checks failed")
+			"failure Settings: MUSETTE_OAUTH_ACCESS_TTL", "Fix: Set MUSETTE_GOOGLE_CLIENT_ID", "ok Migrations", "failure Secret key", "6 of 10 checks failed")
 	printed += i.with("DATABASE_URL=hidden").doctor("", 1, "failure Database")
 	if strings.Contains(printed, "hidden") {
 		t.Errorf("a secret shows in:\n%s", printed)
@@ -98,7 +98,7 @@ func TestDoctorPageOfARealServer(t *testing.T) {
 	browser.SignIn(userEmail)
 	browser.Open("/admin/doctor")
 	verdicts := webtest.Run(browser, chromedp.Evaluate[string](`[...document.querySelectorAll("#checks .badge")].map(e => e.textContent).join(" ")`))
-	if verdicts != "ok ok ok ok warning" {
+	if verdicts != "ok ok ok ok warning"+strings.Repeat(" ok", len(providers())) {
 		t.Errorf("got %s", browser.Text("#checks"))
 	}
 }

@@ -36,7 +36,9 @@ type install struct {
 	testing.TB
 	place storetest.Place
 	url   string
-	env   []string
+	// program is the binary to run.
+	program string
+	env     []string
 }
 
 func newInstall(t *testing.T) install {
@@ -45,7 +47,7 @@ func newInstall(t *testing.T) install {
 }
 
 func freshInstall(t testing.TB) install {
-	i := install{TB: t, place: storetest.NewPlace(t)}
+	i := install{TB: t, place: storetest.NewPlace(t), program: os.Args[0]}
 	i.env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MUSETTE_") })
 	// The race detector would otherwise wait a second at each exit.
 	i = i.with(asProgram+"=1", "GORACE=atexit_sleep_ms=0", "MUSETTE_DATA_DIR="+i.place.DataDir, "DATABASE_URL="+i.place.DatabaseURL)
@@ -106,7 +108,7 @@ type process struct {
 func (i install) start(stdin string, args ...string) *process {
 	i.Helper()
 	ctx, kill := context.WithCancel(context.Background())
-	p := &process{Cmd: exec.CommandContext(ctx, os.Args[0], args...), ended: make(chan struct{})}
+	p := &process{Cmd: exec.CommandContext(ctx, i.program, args...), ended: make(chan struct{})}
 	p.Env, p.Stdin, p.Stdout, p.Stderr = i.env, strings.NewReader(stdin), &p.stdout, &p.stderr
 	i.must(p.Start())
 	go func() { _ = p.Wait(); close(p.ended) }()

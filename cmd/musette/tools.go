@@ -6,12 +6,14 @@ import (
 
 	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/internal/tools/core"
+	"github.com/musette/musette/internal/tools/withings"
 )
 
 // declarations lists the tools of every toolset.
 func (a *app) declarations() []tools.Tool {
 	return slices.Concat(
 		core.Tools(a.history, a.accounts),
+		withings.Tools(a.history, a.connections),
 	)
 }
 
