@@ -24,6 +24,11 @@ type Activity struct {
 	ClockUnset bool
 	// Members are in order of trust, so the first is a primary one.
 	Members []Member
+	// RPE is how hard it felt, from 1 to 10, if the athlete has said.
+	RPE *float64
+	// Excluded are the channels that the athlete has marked as bad.
+	Excluded []Channel
+	Score    Score
 }
 
 // Day is the athlete's local day on which the activity started.
@@ -113,6 +118,10 @@ const (
 	// EditPin overrules merging: pieces with one value are one activity, and
 	// pieces with different values never are.
 	EditPin EditKind = "pin"
+	// EditRPE has a number, and EditExclude channels joined by commas. An empty
+	// Value undoes either.
+	EditRPE     EditKind = "rpe"
+	EditExclude EditKind = "exclude"
 )
 
 // Edit is a change that the athlete made, kept apart from what sources said.

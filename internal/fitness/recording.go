@@ -25,6 +25,8 @@ const (
 const (
 	ProviderFile   = "file"
 	ProviderStrava = "strava"
+	// ProviderManual is a session that the athlete typed in.
+	ProviderManual = "manual"
 )
 
 // Device is what made a recording.
