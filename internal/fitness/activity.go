@@ -2,6 +2,7 @@ package fitness
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -129,6 +130,23 @@ type Edit struct {
 	Ref
 	Kind  EditKind
 	Value string
+}
+
+// JoinChannels writes the Value of an EditExclude.
+func JoinChannels(channels []Channel) string {
+	names := make([]string, len(channels))
+	for i, channel := range channels {
+		names[i] = string(channel)
+	}
+	return strings.Join(names, ",")
+}
+
+// SplitChannels reads what JoinChannels wrote.
+func SplitChannels(text string) (channels []Channel) {
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		channels = append(channels, Channel(name))
+	}
+	return channels
 }
 
 // Version is one stored version of a recording. IDs rise in order of arrival.

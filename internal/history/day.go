@@ -23,21 +23,27 @@ type MetricDay struct {
 	Bucketed bool
 }
 
-// partsNear loads what can bear on a day, and how the athlete wants it merged.
-func (s *Service) partsNear(ctx context.Context, viewer Viewer, subject fitness.Subject, day fitness.Date) (merge.View, []fitness.Part, error) {
+// partsAround loads what can bear on some days, and how the athlete wants it merged.
+func (s *Service) partsAround(ctx context.Context, viewer Viewer, subject fitness.Subject, from, to fitness.Date) (merge.View, []fitness.Part, error) {
 	preferred, err := s.db.Preferences(ctx, viewer.User)
 	if err != nil {
 		return merge.View{}, nil, err
 	}
-	parts, err := s.db.Parts(ctx, viewer.User, store.DayRange{Subject: subject, FromDay: day, ToDay: day}.Widen(merge.Reach))
-	return merge.View{Zone: viewer.Zone, Preferred: preferred[subject.Kind()]}, parts, err
+	view := merge.View{Zone: viewer.Zone, Preferred: preferred[subject.Kind()]}
+	if subject.Kind() == fitness.KindBody {
+		if view.Excluded, err = s.db.ExcludedReadings(ctx, viewer.User); err != nil {
+			return merge.View{}, nil, err
+		}
+	}
+	parts, err := s.db.Parts(ctx, viewer.User, store.DayRange{Subject: subject, FromDay: from, ToDay: to}.Widen(merge.Reach))
+	return view, parts, err
 }
 
 // MetricsOn gives those of the metrics that have data on a day, in the order asked.
 func (s *Service) MetricsOn(ctx context.Context, viewer Viewer, metrics []fitness.MetricInfo, day fitness.Date) ([]MetricDay, error) {
 	var found []MetricDay
 	for _, info := range metrics {
-		view, parts, err := s.partsNear(ctx, viewer, fitness.Subject(info.Metric), day)
+		view, parts, err := s.partsAround(ctx, viewer, fitness.Subject(info.Metric), day, day)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +60,7 @@ type Night = merge.Night
 
 // NightOn gives the sleep that ended on a day. Without any, its Accounts are empty.
 func (s *Service) NightOn(ctx context.Context, viewer Viewer, day fitness.Date) (Night, error) {
-	view, parts, err := s.partsNear(ctx, viewer, fitness.SubjectSleep, day)
+	view, parts, err := s.partsAround(ctx, viewer, fitness.SubjectSleep, day, day)
 	if nights := view.Nights(parts, day, day); err == nil && len(nights) > 0 {
 		return nights[0], nil
 	}
@@ -63,7 +69,7 @@ func (s *Service) NightOn(ctx context.Context, viewer Viewer, day fitness.Date) 
 
 // ECGsOn gives a day's electrocardiograms, in order.
 func (s *Service) ECGsOn(ctx context.Context, viewer Viewer, day fitness.Date) ([]fitness.SaidECG, error) {
-	_, parts, err := s.partsNear(ctx, viewer, fitness.SubjectECG, day)
+	_, parts, err := s.partsAround(ctx, viewer, fitness.SubjectECG, day, day)
 	return slices.DeleteFunc(merge.ECGs(parts), func(ecg fitness.SaidECG) bool {
 		return fitness.DateOf(fitness.Local(ecg.Start, ecg.OffsetS, viewer.Zone)) != day
 	}), err

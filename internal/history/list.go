@@ -21,7 +21,7 @@ type (
 
 // Orders lists the orders, the default first. Those by a figure put the largest first.
 func Orders() []Order {
-	return []Order{store.Newest, store.Oldest, store.ByDistance, store.ByDuration, store.ByAscent, store.ByPower, store.ByHR}
+	return []Order{store.Newest, store.Oldest, store.ByDistance, store.ByDuration, store.ByAscent, store.ByPower, store.ByHR, store.ByLoad}
 }
 
 // Query asks for one page of activities.

@@ -60,3 +60,37 @@ func (m mean) value() *float64 {
 func mostFirst(counts map[string]int) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }
+
+// Previous is the range to compare with: the same days of the week, month or
+// year before if it is the start of one, and else as many days just before it.
+func (r Range) Previous() Range {
+	starts := func(period fitness.Interval) bool {
+		return period.Start(r.From) == r.From && period.Start(r.To) == r.From
+	}
+	switch days := r.To - r.From + 1; {
+	case days == 1:
+	case starts(fitness.Weekly):
+		return Range{r.From - 7, r.To - 7, r.Interval}
+	case starts(fitness.Monthly):
+		return r.monthsBefore(1)
+	case starts(fitness.Yearly):
+		return r.YearBefore()
+	}
+	return Range{2*r.From - r.To - 1, r.From - 1, r.Interval}
+}
+
+// YearBefore is the same dates a year earlier.
+func (r Range) YearBefore() Range { return r.monthsBefore(12) }
+
+func (r Range) monthsBefore(months int) Range {
+	lastOf := func(first fitness.Date) fitness.Date { return fitness.DateOf(first.Time().AddDate(0, 1, -1)) }
+	earlier := func(day fitness.Date, keepEnd bool) fitness.Date {
+		own := fitness.Monthly.Start(day)
+		first := fitness.DateOf(own.Time().AddDate(0, -months, 0))
+		if keepEnd && day == lastOf(own) {
+			return lastOf(first)
+		}
+		return min(first+day-own, lastOf(first))
+	}
+	return Range{earlier(r.From, false), earlier(r.To, true), r.Interval}
+}

@@ -5,12 +5,14 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/merge"
 	"github.com/musette/musette/internal/store"
 )
 
-// Workout is an activity in full, with its recordings merged.
+// Workout is an activity in full, with its recordings merged. It lacks the
+// channels that the athlete has excluded.
 type Workout struct {
 	fitness.Activity
 	fitness.Detail
@@ -42,12 +44,16 @@ func (s *Service) Workout(ctx context.Context, viewer Viewer, id string) (Workou
 	if err != nil {
 		return Workout{}, err
 	}
-	workout.Detail = merge.Detail(workout.Activity, recordings)
-	workout.Samples, workout.ChannelSources = merge.Channels(workout.Activity, recordings)
+	workout.Detail, workout.Samples, workout.ChannelSources = merge.Whole(workout.Activity, recordings)
 	if !viewer.Location {
 		workout.withholdLocation()
 	}
 	return workout, nil
+}
+
+// Analyse works out what the workout's samples say. What depends on thresholds is in its Score.
+func (w Workout) Analyse() analysis.Report {
+	return analysis.Analyse(analysis.Workout{Activity: w.Activity, Detail: w.Detail, Samples: w.Samples})
 }
 
 func (w *Workout) withholdLocation() {

@@ -11,12 +11,12 @@ import (
 	"github.com/musette/musette/internal/store"
 )
 
-// rulesVersion is raised when a change to package merge alters results; every
-// history is then derived anew.
-const rulesVersion = 1
+// rulesVersion is raised when a change to package merge or analysis alters
+// results; every history is then derived anew.
+const rulesVersion = 2
 
 // Derive brings a user's merged history up to date with what their sources
-// said, their edits, preferences and time zone.
+// said, their edits, thresholds, preferences and time zone.
 func (s *Service) Derive(ctx context.Context, user fitness.UserID) error {
 	if _, stale, err := s.db.StaleBasis(ctx, user, rulesVersion); err != nil || !stale {
 		return err
@@ -49,7 +49,13 @@ func (s *Service) derive(ctx context.Context, user fitness.UserID, held *lease.L
 	if err != nil {
 		return err
 	}
-	view := func(kind fitness.Kind) merge.View { return merge.View{Zone: zone, Preferred: preferred[kind]} }
+	excluded, err := s.db.ExcludedReadings(ctx, user)
+	if err != nil {
+		return err
+	}
+	view := func(kind fitness.Kind) merge.View {
+		return merge.View{Zone: zone, Preferred: preferred[kind], Excluded: excluded}
+	}
 	if err := s.deriveActivities(ctx, user, held, view(fitness.KindActivities)); err != nil {
 		return err
 	}
@@ -61,6 +67,9 @@ func (s *Service) derive(ctx context.Context, user fitness.UserID, held *lease.L
 		if err := s.deriveDays(ctx, user, held, view(days.Subject.Kind()), days); err != nil {
 			return err
 		}
+	}
+	if err := s.deriveScores(ctx, user, held); err != nil {
+		return err
 	}
 	return held.Write(ctx, func(tx *store.Store) error { return tx.MarkDerived(ctx, user, basis) })
 }

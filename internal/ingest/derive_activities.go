@@ -25,10 +25,8 @@ func (s *Service) deriveActivities(ctx context.Context, user fitness.UserID, hel
 	if err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(changes, deriveBatch) {
-		if err := s.rewrite(ctx, user, held, batch); err != nil {
-			return err
-		}
+	if err := s.rewrite(ctx, user, held, changes); err != nil {
+		return err
 	}
 	for batch := range slices.Chunk(orphans, deriveBatch) {
 		err := held.Write(ctx, func(tx *store.Store) (err error) {
@@ -66,6 +64,7 @@ func (s *Service) plan(ctx context.Context, user fitness.UserID, view merge.View
 	}
 
 	activities := view.Group(versions, edits)
+	merge.Annotate(activities, edits)
 	predecessors, orphans := findPredecessors(activities, stored)
 	for i, activity := range activities {
 		next := store.ActivityChange{Activity: activity}
@@ -134,17 +133,4 @@ func findPredecessors(activities []fitness.Activity, stored []store.Derived) (pr
 		}
 	}
 	return predecessors, orphans
-}
-
-func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease.Lease, batch []store.ActivityChange) error {
-	for i := range batch {
-		if activity := &batch[i].Activity; merge.NeedsSamples(*activity) {
-			recordings, err := s.db.Recordings(ctx, user, activity.RecordingIDs())
-			if err != nil {
-				return err
-			}
-			activity.Totals = merge.Totals(*activity, recordings)
-		}
-	}
-	return held.Write(ctx, func(tx *store.Store) error { return tx.SaveActivities(ctx, user, batch) })
 }

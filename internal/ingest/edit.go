@@ -11,9 +11,9 @@ import (
 	"github.com/musette/musette/internal/store"
 )
 
-// edit runs a change on an up-to-date activity, then derives, so that the
-// change shows as soon as edit returns.
-func (s *Service) edit(ctx context.Context, user fitness.UserID, id string, change func(tx *store.Store, activity fitness.Activity) error) error {
+// change runs a write on an up-to-date history, then derives, so that the
+// change shows as soon as it returns.
+func (s *Service) change(ctx context.Context, user fitness.UserID, write func(tx *store.Store) error) error {
 	held, err := s.awaitHistory(ctx, user)
 	if err != nil {
 		return err
@@ -26,16 +26,23 @@ func (s *Service) edit(ctx context.Context, user fitness.UserID, id string, chan
 		if err := tx.LockHistory(ctx, user); err != nil {
 			return err
 		}
-		activity, err := tx.Activity(ctx, user, id)
-		if err != nil {
-			return err
-		}
-		return change(tx, activity)
+		return write(tx)
 	})
 	if err != nil {
 		return err
 	}
 	return s.derive(context.WithoutCancel(ctx), user, held)
+}
+
+// edit is change for one activity.
+func (s *Service) edit(ctx context.Context, user fitness.UserID, id string, write func(tx *store.Store, activity fitness.Activity) error) error {
+	return s.change(ctx, user, func(tx *store.Store) error {
+		activity, err := tx.Activity(ctx, user, id)
+		if err != nil {
+			return err
+		}
+		return write(tx, activity)
+	})
 }
 
 // ownMembers leaves out the recordings that only lend channels.
@@ -141,13 +148,14 @@ func (s *Service) Cut(ctx context.Context, user fitness.UserID, id string, after
 	})
 }
 
-// newPiece returns the edits that start a piece, which inherits the name and
-// sport of the one it is cut from.
+// newPiece returns the edits that start a piece, which inherits the name, sport,
+// RPE and excluded channels of the one it is cut from.
 func newPiece(from fitness.Ref, at time.Time, pin string, saved []fitness.Edit) []fitness.Edit {
 	ref := fitness.Ref{Key: from.Key, Piece: at.Unix()}
 	edits := []fitness.Edit{{Ref: ref, Kind: fitness.EditCut}, {Ref: ref, Kind: fitness.EditPin, Value: pin}}
+	inherited := []fitness.EditKind{fitness.EditName, fitness.EditSport, fitness.EditRPE, fitness.EditExclude}
 	for _, edit := range saved {
-		if edit.Ref == from && (edit.Kind == fitness.EditName || edit.Kind == fitness.EditSport) {
+		if edit.Ref == from && slices.Contains(inherited, edit.Kind) {
 			edits = append(edits, fitness.Edit{Ref: ref, Kind: edit.Kind, Value: edit.Value})
 		}
 	}

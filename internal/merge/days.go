@@ -35,6 +35,7 @@ func (v View) Days(info fitness.MetricInfo, parts []fitness.Part, from, to fitne
 	divisible := info.Rule == fitness.Amount
 	accounts := map[fitness.Date][]*account{}
 	for _, voice := range v.voices(parts, divisible) {
+		v.strikeOut(info.Metric, voice)
 		label := voice.Label()
 		for day, value := range voice.daily {
 			accounts[day] = append(accounts[day], &account{source: voice.Source, said: fitness.Said{Source: label, Value: value}})

@@ -14,6 +14,8 @@ type View struct {
 	Zone *time.Location
 	// Preferred is the label of the source pinned for this kind of data, or empty.
 	Preferred string
+	// Excluded are the values of weigh-ins that do not count.
+	Excluded []fitness.ExcludedReading
 }
 
 // Reach is how many days before and after its own a Part can bear on.

@@ -17,8 +17,11 @@ func NeedsSamples(activity fitness.Activity) bool {
 }
 
 // Totals gives an activity's totals: those of its primary recordings, with
-// what they lack filled from the others.
+// what they lack filled from the others, and without those of excluded channels.
 func Totals(activity fitness.Activity, recordings Recordings) fitness.Totals {
+	if !NeedsSamples(activity) {
+		return without(recordings[activity.Members[0].RecordingID].Totals, activity.Excluded)
+	}
 	var parts []fitness.Totals
 	for _, primary := range activity.Primaries() {
 		own := recordings[primary.RecordingID]
@@ -41,7 +44,7 @@ func Totals(activity fitness.Activity, recordings Recordings) fitness.Totals {
 			totals.AvgSpeedMps = nil // it would contradict the distance and the time
 		}
 	}
-	return totals
+	return without(totals, activity.Excluded)
 }
 
 // covers reports whether a span lacks at most a tenth of another, or a minute

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -32,6 +33,14 @@ type activityRow struct {
 	Notes          string
 	// SearchText is lower-cased here because SQLite lower-cases only ASCII.
 	SearchText string
+
+	RPE              *float64 `gorm:"column:rpe"`
+	ExcludedChannels string
+	fitness.Marks    `gorm:"embedded"`
+	TrainingLoad     *float64
+	LoadMethod       fitness.LoadMethod
+	Basis            string
+	Score            string
 }
 
 func (activityRow) TableName() string { return "activities" }
@@ -41,8 +50,9 @@ func (r activityRow) activity() (fitness.Activity, error) {
 		ID: r.PublicID, Start: time.Unix(r.StartS, 0).In(time.FixedZone("", r.OffsetS)),
 		Sport: r.Sport, SubSport: r.SubSport, Name: r.Name, Notes: r.Notes, Group: r.GroupID,
 		Totals: r.Totals, PoolLengthM: r.PoolLengthM, Recovered: r.Recovered, ClockUnset: r.ClockUnset,
+		RPE: r.RPE, Excluded: fitness.SplitChannels(r.ExcludedChannels),
 	}
-	if err := json.Unmarshal([]byte(r.Members), &activity.Members); err != nil {
+	if err := errors.Join(json.Unmarshal([]byte(r.Members), &activity.Members), json.Unmarshal([]byte(r.Score), &activity.Score)); err != nil {
 		return activity, fmt.Errorf("activity %d: %w", r.Seq, err)
 	}
 	return activity, nil
@@ -70,23 +80,31 @@ type ActivityChange struct {
 	// Absorbed are the activities that it takes over. They are removed, and
 	// their ids lead to it from then on.
 	Absorbed []string
+	Digest   PackedDigest
+	// Basis stands for the thresholds behind its Score.
+	Basis string
 }
 
 func rowOf(user fitness.UserID, a ActivityChange) (activityRow, error) {
 	members, err := json.Marshal(a.Members)
+	score, scoreErr := json.Marshal(a.Score)
 	_, offset := a.Start.Zone()
 	return activityRow{
 		UserID: user, PublicID: a.ID, StartS: a.Start.Unix(), EndS: a.Span().End.Unix(), OffsetS: offset, Day: a.Day(),
 		Sport: a.Sport, SubSport: a.SubSport, GroupID: a.Group, Recovered: a.Recovered, ClockUnset: a.ClockUnset,
 		Totals: a.Totals, PoolLengthM: a.PoolLengthM, Fingerprint: a.Fingerprint, Name: a.Name, Members: string(members), Notes: a.Notes,
 		SearchText: strings.ToLower(a.Name + "\n" + a.Notes + "\n" + strings.ReplaceAll(a.SubSport, "_", " ")),
-	}, err
+		RPE:        a.RPE, ExcludedChannels: fitness.JoinChannels(a.Excluded), Marks: a.Digest.marks,
+		TrainingLoad: a.Score.Load, LoadMethod: a.Score.Method, Basis: a.Basis, Score: string(score),
+	}, errors.Join(err, scoreErr)
 }
 
 // SaveActivities writes one or more changes together.
 func (s *Store) SaveActivities(ctx context.Context, user fitness.UserID, changes []ActivityChange) (err error) {
 	rows, ids, sources := make([]activityRow, len(changes)), make([]string, len(changes)), []any(nil)
+	var digests []any
 	for i, change := range changes {
+		digests = append(digests, user, change.ID, change.Digest.efforts, change.Digest.rest)
 		if rows[i], err = rowOf(user, change); err != nil {
 			return err
 		}
@@ -106,6 +124,11 @@ func (s *Store) SaveActivities(ctx context.Context, user fitness.UserID, changes
 			return err
 		}
 		if _, err := tx.insertRows(ctx, "activity_sources (user_id, activity_id, source, day)", sources, ""); err != nil {
+			return err
+		}
+		_, err := tx.insertRows(ctx, "activity_digests (user_id, activity_id, efforts, digest)", digests,
+			"ON CONFLICT (user_id, activity_id) DO UPDATE SET efforts = excluded.efforts, digest = excluded.digest")
+		if err != nil {
 			return err
 		}
 		for _, change := range changes {

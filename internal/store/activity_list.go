@@ -37,6 +37,7 @@ const (
 	ByAscent   ActivityOrder = "ascent"
 	ByPower    ActivityOrder = "avg_power"
 	ByHR       ActivityOrder = "avg_hr"
+	ByLoad     ActivityOrder = "load"
 )
 
 // Position is a place in an ordered list, which stays put as the list changes.
@@ -47,9 +48,11 @@ type Position struct {
 }
 
 // figure gives the order's leading sort key, in SQL and for one activity.
-func (o ActivityOrder) figure(t fitness.Totals) (column string, value float64) {
+func (o ActivityOrder) figure(a fitness.Activity) (column string, value float64) {
 	var figure *float64
-	switch o {
+	switch t := a.Totals; o {
+	case ByLoad:
+		column, figure = "training_load", a.Score.Load
 	case ByDistance:
 		column, figure = "distance_m", t.DistanceM
 	case ByDuration:
@@ -71,7 +74,7 @@ func (o ActivityOrder) figure(t fitness.Totals) (column string, value float64) {
 
 // PositionOf returns an activity's place in this order.
 func (o ActivityOrder) PositionOf(activity fitness.Activity) Position {
-	_, figure := o.figure(activity.Totals)
+	_, figure := o.figure(activity)
 	return Position{Figure: figure, StartS: activity.Start.Unix(), ID: activity.ID}
 }
 
@@ -109,7 +112,7 @@ func (s *Store) Activities(ctx context.Context, user fitness.UserID, f ActivityF
 		beyond, direction = ">", " ASC"
 	}
 	keys := []string{"start_s", "id"}
-	figure, _ := order.figure(fitness.Totals{})
+	figure, _ := order.figure(fitness.Activity{})
 	if figure != "" {
 		keys = append([]string{figure}, keys...)
 	}

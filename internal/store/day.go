@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"math/big"
 
@@ -136,4 +137,10 @@ func (s *Store) ReplaceCoverage(ctx context.Context, user fitness.UserID, in Day
 		_, err = s.insertRows(ctx, "health_coverage (user_id, subject, source, first_day, days)", rows, "")
 	}
 	return err
+}
+
+// MetricValues loads a metric's values from one day to another, in order.
+func (s *Store) MetricValues(ctx context.Context, user fitness.UserID, metric fitness.Metric, from, to fitness.Date) ([]fitness.DayValue, error) {
+	return scanAll(ctx, s, func(rows *sql.Rows, v *fitness.DayValue) error { return rows.Scan(&v.Day, &v.Value) },
+		"SELECT day, value FROM metric_days WHERE user_id = ? AND metric = ? AND day BETWEEN ? AND ? ORDER BY day", user, metric, from, to)
 }

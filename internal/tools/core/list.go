@@ -28,7 +28,7 @@ type listInput struct {
 	MaxDistanceM *float64      `json:"max_distance_m,omitempty" min:"0"`
 	MinTimerS    *float64      `json:"min_timer_s,omitempty" min:"0"`
 	MaxTimerS    *float64      `json:"max_timer_s,omitempty" min:"0"`
-	Sort         history.Order `json:"sort,omitempty" enum:"newest,oldest,distance,duration,ascent,avg_power,avg_hr" jsonschema:"Default newest. A figure sorts largest first."`
+	Sort         history.Order `json:"sort,omitempty" enum:"newest,oldest,distance,duration,ascent,avg_power,avg_hr,load" jsonschema:"Default newest. A figure sorts largest first."`
 	Limit        int           `json:"limit,omitempty" min:"1" jsonschema:"Default 20."`
 	Cursor       string        `json:"cursor,omitempty" jsonschema:"The next_cursor of the last page; keep the other arguments."`
 }
