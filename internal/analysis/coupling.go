@@ -168,3 +168,39 @@ func fitHinge(at, work, body []float64) Drift {
 	}
 	return drift
 }
+
+// FirstToDrift says which began to drift first: "breathing", "heart_rate",
+// "together", "neither", or "not_enough" unless both were followed. Breathing is
+// ventilation, or else the breathing rate. leadS is nil unless both drifted.
+func FirstToDrift(drifts []Drift) (first string, leadS *float64) {
+	const togetherS = 3 * 60
+	if len(drifts) < 2 || drifts[0].Channel != fitness.HeartRate {
+		return "not_enough", nil
+	}
+	heart, breath := drifts[0].OnsetS, drifts[1].OnsetS
+	if heart != nil && breath != nil {
+		leadS = new(math.Abs(*heart - *breath))
+	}
+	switch {
+	case heart == nil && breath == nil:
+		return "neither", nil
+	case leadS != nil && *leadS <= togetherS:
+		return "together", leadS
+	case heart == nil || breath != nil && *breath < *heart:
+		return "breathing", leadS
+	}
+	return "heart_rate", leadS
+}
+
+// Verdict is "faster" or "slower" beyond 2%, else "same"; for nil, "not_enough".
+func (s *SameHR) Verdict() string {
+	switch {
+	case s == nil:
+		return "not_enough"
+	case s.Output > 1.02*s.OtherOutput:
+		return "faster"
+	case s.Output < 0.98*s.OtherOutput:
+		return "slower"
+	}
+	return "same"
+}

@@ -99,6 +99,20 @@ func ChangeOf(values []fitness.DayValue) *Change {
 	}
 }
 
+// Direction is "rising", "falling" or "steady"; for nil, "not_enough". A change
+// under half a percent is steady however clear it is.
+func (c *Change) Direction() string {
+	switch {
+	case c == nil:
+		return "not_enough"
+	case !c.Clear || math.Abs(c.End-c.Start) < 0.005*c.Start:
+		return "steady"
+	case c.End > c.Start:
+		return "rising"
+	}
+	return "falling"
+}
+
 // LeastPairs is the fewest days that a correlation is given for.
 const LeastPairs = 14
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/tools"
@@ -13,17 +14,18 @@ import (
 
 type activityInput struct {
 	ID     string `json:"id" jsonschema:"An id from list_activities."`
-	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of the laps, sets or lengths, to get the rest of that table."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of one of its tables, to get the rest of that."`
 }
 
 // activityResult has the summary, except when a cursor continues one table.
 type activityResult struct {
 	ID string `json:"id"`
 	*activitySummary
-	Laps    *detailTable `json:"laps,omitempty"`
-	Sets    *detailTable `json:"sets,omitempty"`
-	Lengths *detailTable `json:"lengths,omitempty"`
-	Fields  *detailTable `json:"developer_fields,omitempty"`
+	Intervals *detailTable `json:"intervals,omitempty"`
+	Laps      *detailTable `json:"laps,omitempty"`
+	Sets      *detailTable `json:"sets,omitempty"`
+	Lengths   *detailTable `json:"lengths,omitempty"`
+	Fields    *detailTable `json:"developer_fields,omitempty"`
 }
 
 type activitySummary struct {
@@ -48,6 +50,7 @@ type activitySummary struct {
 	EnergyKcal    *float64 `json:"energy_kcal,omitempty"`
 	Strokes       *float64 `json:"strokes,omitempty"`
 	PoolLengthM   *float64 `json:"pool_length_m,omitempty"`
+	activityAnalysis
 
 	Sources  []string          `json:"sources"`
 	Channels []fitness.Channel `json:"channels"`
@@ -61,21 +64,24 @@ type activitySummary struct {
 func (t toolset) getActivity() tools.Tool {
 	return tools.Declare(tools.Spec{
 		Name: "get_activity", Title: "Activity", Toolset: account.Core,
-		Description: "One workout in detail: totals, laps, strength sets, swim lengths, multisport legs, and the channels that get_activity_samples can give. " +
+		Description: "One workout in detail: totals, load, time in zones, best efforts, intervals and how they faded, decoupling, " +
+			"when heart rate and breathing began to drift at the same output, laps, sets, lengths, legs, and the channels for get_activity_samples. " +
 			"On foot, cadence_rpm counts one leg: double it for steps per minute.",
 	}, func(ctx context.Context, call tools.Call, in activityInput) (activityResult, error) {
 		workout, err := t.history.Workout(ctx, viewer(call), in.ID)
 		if err != nil {
 			return activityResult{}, err
 		}
+		report := workout.Analyse()
+		tables := sections(workout, report.Intervals)
 		if in.Cursor != "" {
-			return continueTable(workout, in.Cursor)
+			return continueTable(workout.ID, tables, in.Cursor)
 		}
-		return withTables(activityResult{ID: workout.ID, activitySummary: summarise(workout)}, workout), nil
+		return withTables(activityResult{ID: workout.ID, activitySummary: summarise(workout, report)}, tables), nil
 	})
 }
 
-func summarise(w history.Workout) *activitySummary {
+func summarise(w history.Workout, report analysis.Report) *activitySummary {
 	t := w.Totals
 	summary := &activitySummary{
 		Start: instant(w.Start), Sport: w.Sport, SubSport: w.SubSport, Name: tools.Text(w.Name), Notes: w.Notes,
@@ -85,7 +91,8 @@ func summarise(w history.Workout) *activitySummary {
 		AvgSpeedMps: tools.Round(t.AvgSpeedMps, 3), MaxSpeedMps: tools.Round(t.MaxSpeedMps, 2), AvgCadenceRpm: tools.Round(t.AvgCadenceRpm, 1),
 		AscentM: tools.Round(t.AscentM, 0), DescentM: tools.Round(t.DescentM, 0), EnergyKcal: tools.Round(t.EnergyKcal, 0),
 		Strokes: tools.Round(t.Strokes, 0), PoolLengthM: tools.Round(w.PoolLengthM, 2),
-		Sources: w.Sources(), Channels: w.Samples.Channels(), Group: w.Group, Note: caveats(w),
+		Sources: w.Sources(), Channels: w.Samples.Channels(), Group: w.Group, Note: caveats(w, report),
+		activityAnalysis: analysed(w, report),
 	}
 	if len(summary.Sources) > 1 {
 		summary.ChannelSources = channelsBySource(w, summary.Channels)
@@ -113,7 +120,7 @@ func channelsBySource(w history.Workout, channels []fitness.Channel) map[string]
 }
 
 // caveats says what an agent must know before it trusts the figures.
-func caveats(w history.Workout) string {
+func caveats(w history.Workout, report analysis.Report) string {
 	var notes []string
 	if w.ClockUnset {
 		notes = append(notes, "The device's clock was not set, so start is not the real date.")
@@ -127,11 +134,11 @@ func caveats(w history.Workout) string {
 	if slices.ContainsFunc(w.Members, func(m fitness.Member) bool { return m.Role == fitness.Lender }) {
 		notes = append(notes, "Another recording ran through this and a second activity; if they are one workout, the athlete can join them on the site.")
 	}
-	if n := len(w.Samples.Times); n > 1 && *w.Totals.TimerS > float64(2*(w.Samples.Times[n-1]-w.Samples.Times[0])+3600) {
+	if n := len(w.Samples.Times); n > 1 && !w.Score.TimerDoubtful && *w.Totals.TimerS > float64(2*(w.Samples.Times[n-1]-w.Samples.Times[0])+3600) {
 		notes = append(notes, "Its samples cover far less time than its timer, which may have been left running.")
 	}
 	if w.LocationWithheld {
 		notes = append(notes, "It has coordinates, which need a key with the location permission.")
 	}
-	return strings.Join(notes, " ")
+	return strings.Join(append(notes, analysisNotes(w, report)...), " ")
 }

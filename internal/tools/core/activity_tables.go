@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/tools"
@@ -26,8 +27,9 @@ type section struct {
 }
 
 // sections are in the order in which they get the room of a default answer.
-func sections(w history.Workout) []section {
+func sections(w history.Workout, intervals analysis.Intervals) []section {
 	return []section{
+		{"intervals", intervalTable(w, intervals), func(r *activityResult) **detailTable { return &r.Intervals }},
 		{"laps", lapTable(w), func(r *activityResult) **detailTable { return &r.Laps }},
 		{"sets", setTable(w), func(r *activityResult) **detailTable { return &r.Sets }},
 		{"developer_fields", fieldTable(w), func(r *activityResult) **detailTable { return &r.Fields }},
@@ -50,9 +52,9 @@ func (s section) with(result activityResult, from, n int) activityResult {
 
 // withTables adds as many rows as a default answer holds. A table that finds
 // no room is there all the same, with its cursor.
-func withTables(result activityResult, w history.Workout) activityResult {
+func withTables(result activityResult, tables []section) activityResult {
 	var present []section
-	for _, s := range sections(w) {
+	for _, s := range tables {
 		if len(s.whole.Rows) > 0 || s.name == "laps" {
 			present, result = append(present, s), s.with(result, 0, 0)
 		}
@@ -63,13 +65,13 @@ func withTables(result activityResult, w history.Workout) activityResult {
 	return result
 }
 
-func continueTable(w history.Workout, cursor string) (activityResult, error) {
+func continueTable(id string, tables []section, cursor string) (activityResult, error) {
 	name, number, _ := strings.Cut(cursor, ":")
 	from, err := strconv.Atoi(number)
-	for _, s := range sections(w) {
+	for _, s := range tables {
 		if err == nil && s.name == name && from >= 0 && from < len(s.whole.Rows) {
 			return tools.Fit(tools.MaxBytes, 1, len(s.whole.Rows)-from, func(n int) activityResult {
-				return s.with(activityResult{ID: w.ID}, from, n)
+				return s.with(activityResult{ID: id}, from, n)
 			}), nil
 		}
 	}

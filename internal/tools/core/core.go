@@ -16,7 +16,10 @@ type toolset struct {
 // Tools returns the declarations.
 func Tools(histories *history.Service, accounts *account.Service) []tools.Tool {
 	t := toolset{history: histories, accounts: accounts}
-	return []tools.Tool{t.getDataCoverage(), t.listActivities(), t.getActivity(), t.getActivitySamples(), t.getSleep(), t.getWellness(), t.getIntraday()}
+	return []tools.Tool{
+		t.getDataCoverage(), t.listActivities(), t.getActivity(), t.getActivitySamples(), t.getSleep(), t.getWellness(), t.getIntraday(),
+		t.getTrainingLoad(), t.getTrainingSummary(), t.getBestEfforts(), t.getReadiness(), t.getThresholds(), t.correlate(),
+	}
 }
 
 func viewer(call tools.Call) history.Viewer {

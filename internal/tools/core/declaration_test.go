@@ -10,13 +10,16 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/gpx/gpxtest"
 	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/tools/toolstest"
 )
 
@@ -55,7 +58,9 @@ func TestListingsMatchTheirSnapshots(t *testing.T) {
 func TestNoToolReachesAnotherUsersData(t *testing.T) {
 	owner := newAthlete(t)
 	id := owner.load(gpxtest.Activity{Name: "Secret hill", Device: "Secret watch", HeartRate: 171, SpeedMps: 3, Seconds: 20}.Bytes())
-	owner.send(healthExport(reading("StepCount", 7319, "count", 15, 1, 1), slept("AsleepCore", 15, -4, 1.25)))
+	recent := owner.add(ingest.Session{Start: june(14), Sport: fitness.Running, Duration: 4321 * time.Second, DistanceM: new(10000.0)})
+	owner.set(fitness.ThresholdPower, fitness.Cycling, june(1), 287)
+	owner.send(healthExport(reading("StepCount", 7319, "count", 15, 1, 1), reading("StepCount", 50, "count", 14, 1, 1), slept("AsleepCore", 15, -4, 1.25)))
 	byID := `{"id":"` + id + `"}`
 	calls := map[string]struct{ arguments, secret string }{
 		"get_data_coverage":    {`{}`, "Secret watch"},
@@ -66,6 +71,12 @@ func TestNoToolReachesAnotherUsersData(t *testing.T) {
 		"get_sleep":            {`{}`, ",315,"},
 		"get_wellness":         {`{"metrics":["steps"]}`, "7319"},
 		"get_intraday":         {`{"metrics":["steps"]}`, "7319"},
+		"get_training_load":    {`{}`, `"last_activity":"2026-06-14"`},
+		"get_training_summary": {`{}`, "4321"},
+		"get_best_efforts":     {`{}`, recent},
+		"get_readiness":        {`{}`, ":315,"},
+		"get_thresholds":       {`{}`, "287"},
+		"correlate":            {`{"x":"steps","y":"asleep_min"}`, `"n":1,`},
 		// These two give no athlete's data of their own.
 		"search_tools":    {`{}`, ""},
 		"call_write_tool": {`{"name":"get_activity","arguments":` + byID + `}`, ""},

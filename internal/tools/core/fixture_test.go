@@ -12,6 +12,7 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/tools/toolstest"
 	"github.com/musette/musette/web/webtest"
@@ -67,6 +68,32 @@ func (a athlete) send(files ...[]byte) {
 	if err != nil {
 		a.T.Fatal(err)
 	}
+}
+
+// add types in a session and returns its id.
+func (a athlete) add(session ingest.Session) string {
+	a.T.Helper()
+	id, err := a.site.Ingest.AddSession(a.T.Context(), a.user.ID, session)
+	a.must(err)
+	return id
+}
+
+// set sets one of the athlete's own thresholds.
+func (a athlete) set(kind fitness.ThresholdKind, sport fitness.Sport, from time.Time, value float64) {
+	a.T.Helper()
+	a.must(a.site.Ingest.SetThreshold(a.T.Context(), a.user.ID, fitness.Threshold{Kind: kind, Sport: sport, Day: fitness.DateOf(from), Value: value}))
+}
+
+func (a athlete) must(err error) {
+	a.T.Helper()
+	if err != nil {
+		a.T.Fatal(err)
+	}
+}
+
+// june is 10:00 on a day of June 2026 where the athlete lives; days up to 0 lie in May and before.
+func june(day int) time.Time {
+	return time.Date(2026, 6, day, 10, 0, 0, 0, time.FixedZone("", -7*3600))
 }
 
 // march is 18:00 UTC on a day of March 2026; later days run on into April.

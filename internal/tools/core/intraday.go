@@ -49,7 +49,7 @@ type dayFigure struct {
 
 func (t toolset) getIntraday() tools.Tool {
 	return tools.Declare(tools.Spec{
-		Name: "get_intraday", Title: "Through one day", Toolset: account.Core,
+		Name: "get_intraday", Title: "Through one day", Toolset: account.Core, Present: true,
 		Description: "Metrics through one day, such as heart rate and steps, with that day's ECGs. " +
 			"A row covers step_min minutes from its time: amounts are summed and levels averaged.",
 	}, func(ctx context.Context, call tools.Call, in intradayInput) (intradayResult, error) {

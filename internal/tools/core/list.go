@@ -43,7 +43,7 @@ type listResult struct {
 
 func (t toolset) listActivities() tools.Tool {
 	return tools.Declare(tools.Spec{
-		Name: "list_activities", Title: "List activities", Toolset: account.Core,
+		Name: "list_activities", Title: "List activities", Toolset: account.Core, Present: true,
 		Description: "Find workouts: the latest, those of a period or sport, the longest. " +
 			"One row per workout, however many devices recorded it; timer_s leaves out pauses.",
 	}, func(ctx context.Context, call tools.Call, in listInput) (listResult, error) {
@@ -73,15 +73,24 @@ func (in listInput) query() (history.Query, error) {
 		},
 		Order: in.Sort, Cursor: in.Cursor, Limit: min(cmp.Or(in.Limit, defaultActivities), maxActivities),
 	}
-	if slug := fitness.Slug(in.Sport); in.Sport != "" && slug != "all" && slug != "any" {
-		var known bool
-		// Files call an unknown sport "workout"; an agent means something else by it.
-		if query.Sport, query.SubSport, known = fitness.ParseSport(in.Sport); !known || !query.Sport.Known() && slug != string(fitness.Other) {
-			sports := strings.ReplaceAll(strings.Trim(fmt.Sprint(fitness.Sports()), "[]"), " ", ", ")
-			return query, fitness.FieldErrorf("sport", "%q is not a sport. Use one of: %s.", fitness.CleanLine(in.Sport, 40), sports)
-		}
+	var err error
+	query.Sport, query.SubSport, err = parseSport(in.Sport)
+	return query, err
+}
+
+// parseSport reads a sport argument. The sport is empty for all of them.
+func parseSport(name string) (sport fitness.Sport, sub string, err error) {
+	slug := fitness.Slug(name)
+	if name == "" || slug == allSports || slug == "any" {
+		return "", "", nil
 	}
-	return query, nil
+	sport, sub, known := fitness.ParseSport(name)
+	// Files call an unknown sport "workout"; an agent means something else by it.
+	if !known || !sport.Known() && slug != string(fitness.Other) {
+		sports := strings.ReplaceAll(strings.Trim(fmt.Sprint(fitness.Sports()), "[]"), " ", ", ")
+		return "", "", fitness.FieldErrorf("sport", "%q is not a sport. Use one of: %s.", fitness.CleanLine(name, 40), sports)
+	}
+	return sport, sub, nil
 }
 
 func listNote(page history.Page) string {
@@ -118,6 +127,9 @@ func activityTable(activities []fitness.Activity) tools.Table {
 		figure("ascent_m", 0, func(a row) *float64 { return a.Totals.AscentM }),
 		figure("avg_hr_bpm", 0, func(a row) *float64 { return a.Totals.AvgHRBpm }),
 		figure("avg_power_w", 0, func(a row) *float64 { return a.Totals.AvgPowerW }),
+		figure("load", 0, func(a row) *float64 { return a.Score.Load }),
+		text("load_method", func(a row) fitness.LoadMethod { return a.Score.Method }),
+		text("effort", func(a row) fitness.Effort { return a.Score.Effort }),
 		{Name: "group", Cell: func(a row) tools.Cell { return tools.Text(a.Group) }},
 		{Name: "sources", Cell: func(a row) tools.Cell { return a.Sources() }},
 	}...)

@@ -21,7 +21,7 @@ type sleepResult struct {
 
 func (t toolset) getSleep() tools.Tool {
 	return tools.Declare(tools.Spec{
-		Name: "get_sleep", Title: "Sleep", Toolset: account.Core,
+		Name: "get_sleep", Title: "Sleep", Toolset: account.Core, Present: true,
 		Description: "Sleep over any range. A night belongs to the day of waking, so last night is today's row; naps are apart. " +
 			"Over more than a day, a row is the mean night. Days without data have no row.",
 	}, func(ctx context.Context, call tools.Call, in rangeInput) (sleepResult, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/tools"
@@ -23,6 +24,8 @@ type wellnessInput struct {
 type wellnessResult struct {
 	rangeResult
 	Metrics map[fitness.Metric]metricSummary `json:"metrics"`
+	// BodyTrend is given when a mass of the body is asked for.
+	BodyTrend *tools.Table `json:"body_trend,omitempty"`
 }
 
 // metricSummary is about the whole range, not only one page of it.
@@ -38,9 +41,10 @@ type metricSummary struct {
 
 func (t toolset) getWellness() tools.Tool {
 	return tools.Declare(tools.Spec{
-		Name: "get_wellness", Title: "Wellness and body", Toolset: account.Core,
+		Name: "get_wellness", Title: "Wellness and body", Toolset: account.Core, Present: true,
 		Description: "Daily metrics over any range: steps, energy, resting heart rate, HRV, weight, blood pressure, nutrition and more. " +
-			"Over more than a day, amounts are summed and levels averaged. Days without data have no row.",
+			"Over more than a day, amounts are summed and levels averaged. Days without data have no row. " +
+			"With weight_kg comes the trend of weight, fat, lean and muscle mass over the range.",
 	}, func(ctx context.Context, call tools.Call, in wellnessInput) (wellnessResult, error) {
 		r, err := t.history.Range(viewer(call), in.From, in.To, in.Interval)
 		if err != nil {
@@ -67,9 +71,15 @@ func (t toolset) getWellness() tools.Tool {
 		if len(starts) == 0 {
 			notes = append(notes, "No data in this range. This athlete has: "+metricList(has)+".")
 		}
+		var body []history.BodyChange
+		if slices.ContainsFunc(metrics, func(m fitness.MetricInfo) bool { return m.Unit == "kg" || m.Metric == fitness.BodyFat }) && r.From < r.To {
+			if body, err = t.history.BodyChanges(ctx, viewer(call), r); err != nil {
+				return wellnessResult{}, err
+			}
+		}
 		columns := wellnessColumns(trends, r.Interval)
 		return page(in.rangeInput, r, starts, func(head rangeResult, first, end int) wellnessResult {
-			return wellnessResult{head.with(tools.NewTable(starts[first:end], columns...), notes...), summaries}
+			return wellnessResult{head.with(tools.NewTable(starts[first:end], columns...), notes...), summaries, bodyTable(body)}
 		}), nil
 	})
 }
@@ -120,4 +130,26 @@ func wellnessColumns(trends []history.Trend, interval fitness.Interval) []tools.
 		}
 	}
 	return columns
+}
+
+// bodyTable gives the ends of a straight line through each mass, since single weigh-ins swing with water.
+func bodyTable(changes []history.BodyChange) *tools.Table {
+	type row = history.BodyChange
+	of := func(name string, value func(analysis.Change) float64) tools.Column[row] {
+		return figure(name, 2, func(c row) *float64 {
+			if c.Change == nil {
+				return nil
+			}
+			return new(value(*c.Change))
+		})
+	}
+	return tableOf(changes,
+		text("metric", func(c row) fitness.Metric { return c.Metric }),
+		text("trend", func(c row) string { return c.Change.Direction() }),
+		of("start_kg", func(c analysis.Change) float64 { return c.Start }),
+		of("end_kg", func(c analysis.Change) float64 { return c.End }),
+		of("change_kg", func(c analysis.Change) float64 { return c.End - c.Start }),
+		of("over_days", func(c analysis.Change) float64 { return float64(c.To - c.From) }),
+		of("weigh_ins", func(c analysis.Change) float64 { return float64(c.Days) }),
+	)
 }
