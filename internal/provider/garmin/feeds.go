@@ -39,12 +39,13 @@ const (
 	statDays = 28
 	// yearDays is within the longest span that each of the long ranges is known to take.
 	yearDays = 358
+	// lateDays is how late a watch may upload and still be read. It fits in one request.
+	lateDays = 21
 	// detailDays is about how long Garmin keeps the readings within a day.
 	detailDays = 150
 )
 
-// Feeds implements provider.Provider. Reading statDays again costs no more
-// requests than reading today.
+// Feeds implements provider.Provider.
 func (c *Client) Feeds() []provider.Feed {
 	read := func(method func(*reader, context.Context, provider.Window) error) func(context.Context, provider.Link, provider.Sink, provider.Window) error {
 		return func(ctx context.Context, link provider.Link, sink provider.Sink, window provider.Window) error {
@@ -52,20 +53,20 @@ func (c *Client) Feeds() []provider.Feed {
 		}
 	}
 	return []provider.Feed{
-		{Name: "sleep", Label: "sleep", Days: statDays, Trailing: statDays, Read: read((*reader).nights), Lists: []string{kindNight, kindStages}},
-		{Name: "hrv", Label: "HRV", Days: 4 * statDays, Trailing: statDays, Read: read((*reader).hrv), Lists: []string{kindHRV}},
-		{Name: "days", Label: "steps, energy and resting heart rate", Days: 4 * statDays, Trailing: statDays, Read: read((*reader).days), Lists: []string{kindSteps, kindEnergy}},
+		{Name: "sleep", Label: "sleep", Days: statDays, Trailing: lateDays, Read: read((*reader).nights), Lists: []string{kindNight, kindStages}},
+		{Name: "hrv", Label: "HRV", Days: 4 * statDays, Trailing: lateDays, Read: read((*reader).hrv), Lists: []string{kindHRV}},
+		{Name: "days", Label: "steps, energy and resting heart rate", Days: 4 * statDays, Trailing: lateDays, Read: read((*reader).days), Lists: []string{kindSteps, kindEnergy}},
 		{Name: "readiness", Label: "training readiness", Days: yearDays, Trailing: 7, Read: read((*reader).readiness), Lists: []string{kindReadiness}},
 		{Name: "activities", Label: "activities", Days: 60, Trailing: 30, Read: read((*reader).activities), Lists: []string{kindActivity, kindFile}, Gone: c.activityGone},
-		{Name: "body_battery", Label: "Body Battery", Days: statDays, Trailing: statDays, Read: read((*reader).bodyBattery), Lists: []string{kindBattery}},
-		{Name: "stress", Label: "stress", Days: statDays, Trailing: statDays, Read: read((*reader).stress), Lists: []string{kindStress}},
+		{Name: "body_battery", Label: "Body Battery", Days: statDays, Trailing: lateDays, Read: read((*reader).bodyBattery), Lists: []string{kindBattery}},
+		{Name: "stress", Label: "stress", Days: statDays, Trailing: lateDays, Read: read((*reader).stress), Lists: []string{kindStress}},
 		{Name: "weight", Label: "weight", Days: yearDays, Trailing: 30, Read: read((*reader).weights), Lists: []string{kindWeight}},
-		{Name: "status", Label: "training status", Days: yearDays, Trailing: statDays, Read: read((*reader).trainingStatus), Lists: []string{kindStatus}},
-		{Name: "vo2max", Label: "VO2max", Days: yearDays, Trailing: statDays, Read: read((*reader).vo2Max), Lists: []string{kindVO2Max}},
+		{Name: "status", Label: "training status", Days: yearDays, Trailing: lateDays, Read: read((*reader).trainingStatus), Lists: []string{kindStatus}},
+		{Name: "vo2max", Label: "VO2max", Days: yearDays, Trailing: lateDays, Read: read((*reader).vo2Max), Lists: []string{kindVO2Max}},
 		{Name: "thresholds", Label: "zones and thresholds", Every: 6 * time.Hour, Read: read((*reader).thresholds)},
 		{Name: "records", Label: "personal records", Every: 6 * time.Hour, Read: read((*reader).records), Lists: []string{kindRecord}},
 		{Name: "devices", Label: "devices", Every: 24 * time.Hour, Read: read((*reader).devices), Lists: []string{kindDevice}},
-		{Name: "breathing", Label: "blood oxygen and breathing", Days: yearDays, Trailing: statDays, Read: read((*reader).breathing), Lists: []string{kindBreathing}},
+		{Name: "breathing", Label: "blood oxygen and breathing", Days: yearDays, Trailing: lateDays, Read: read((*reader).breathing), Lists: []string{kindBreathing}},
 		{Name: "stages", Label: "sleep stages and naps", Days: 10, Trailing: 3, Depth: detailDays, Read: read((*reader).stages), Lists: []string{kindNaps}},
 		// It lists nothing, since Garmin forgets old readings and Musette must not.
 		{Name: "readings", Label: "readings through the day", Days: 5, Trailing: 3, Depth: detailDays, Read: read((*reader).readings)},
