@@ -50,6 +50,7 @@ func adminLayout(title, path string) templ.Component {
 				{"Users", "/admin"},
 				{"Invite", "/admin/invitations"},
 				{"Allowlist", "/admin/allowlist"},
+				{"Connections", appsPath},
 				{"Server", "/admin/server"},
 				{"Doctor", "/admin/doctor"},
 			}).Render(ctx, templ_7745c5c3_Buffer)

@@ -17,8 +17,9 @@ import (
 type Coverage struct {
 	history.Coverage
 	// Shown is the one of Tracks that the calendar draws, for Year.
-	Shown history.Track
-	Year  int
+	Shown    history.Track
+	Year     int
+	Accounts Accounts
 }
 
 func trackTitle(t history.Track) string {

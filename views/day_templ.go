@@ -205,7 +205,7 @@ func emptyDay(d Day) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if d.Before == nil && d.After == nil {
-			templ_7745c5c3_Err = noHealthData("Nothing on this day", "Once you import your data, each day shows its sleep, steps, vitals and activities, source by source.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = noHealthData("Nothing on this day", "Once you connect an account or import your data, each day shows its sleep, steps, vitals and activities, source by source.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -18,8 +18,10 @@ type Frame struct {
 	// Now is the present in the user's time zone.
 	Now  time.Time
 	Path string
-	// Flashes tell what the user's last action did.
-	Flashes []string
+	// Flashes tell what the user's last action did, and Cautions what it did not.
+	Flashes, Cautions []string
+	// Banner is the server's notice for every page, if it has one.
+	Banner string
 	// CSRFToken and OnceToken go into forms through postForm and onceForm.
 	CSRFToken, OnceToken string
 }

@@ -131,7 +131,7 @@ func KeyPage(k Key) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			case !isKey(grant):
-				templ_7745c5c3_Err = connection(k).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = keyConnection(k).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -416,7 +416,7 @@ func agentSetupCard(k Key) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = connection(k).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = keyConnection(k).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -431,7 +431,7 @@ func agentSetupCard(k Key) templ.Component {
 }
 
 // connection is kept fresh by script until the first tool call.
-func connection(k Key) templ.Component {
+func keyConnection(k Key) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -40,7 +40,7 @@ func SleepPage(s Sleep) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if !s.Any {
-				templ_7745c5c3_Err = noHealthData("No sleep yet", "Nights with their stages, and naps, come with an export from Apple Health, Garmin or Withings.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = noHealthData("No sleep yet", "Nights with their stages, and naps, come from a connected Garmin or Withings account, or with an export, also of Apple Health.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -192,7 +192,7 @@ func StartPage(s Start) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "You have no data yet for an agent to read. <a href=\"/imports\">Import some</a>, before or after connecting.")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "You have no data yet for an agent to read. <a href=\"/connections\">Connect an account</a> or <a href=\"/imports\">import files</a>, before or after this set-up.")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -98,7 +98,7 @@ func WellnessPage(t Trends) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = trendCards(t, "No wellness data yet", "Steps, resting heart rate, HRV and more come with an export from Apple Health, Garmin or Withings.", fitness.KindMovement, fitness.KindVitals, fitness.KindNutrition).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = trendCards(t, "No wellness data yet", "Steps, resting heart rate, HRV and more come from a connected Garmin or Withings account, or with an export, also of Apple Health.", fitness.KindMovement, fitness.KindVitals, fitness.KindNutrition).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -142,7 +142,7 @@ func BodyPage(t Trends) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = trendCards(t, "No body measurements yet", "Weight, body fat and height come with an export from Withings or Apple Health.", fitness.KindBody).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = trendCards(t, "No body measurements yet", "Weight, body fat and height come from a connected Withings or Garmin account, or with an export, also of Apple Health.", fitness.KindBody).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
@@ -52,7 +54,7 @@ func (s *Server) demote(c echo.Context, m account.Member) error {
 func (s *Server) confirmDisable(c echo.Context, m account.Member) error {
 	return s.confirmOnMember(c, m, views.Confirmation{
 		Question:    "Disable " + m.User.Email + "?",
-		Consequence: "Their sign-ins, keys and links end for good. Their data stays, and you can enable them again.",
+		Consequence: "Their sign-ins, keys and links end for good. Their connections stop syncing. Their data stays, and you can enable them again.",
 		Verb:        "Disable",
 	})
 }
@@ -74,13 +76,18 @@ func (s *Server) enable(c echo.Context, m account.Member) error {
 func (s *Server) confirmRemoveUser(c echo.Context, m account.Member) error {
 	return s.confirmOnMember(c, m, views.Confirmation{
 		Question:    "Remove " + m.User.Email + " and all of their data?",
-		Consequence: "Their account, activities, files, keys and log are deleted for good. To keep the data, disable them instead.",
+		Consequence: "Their account, activities, files, connections, keys and log are deleted for good. To keep the data, disable them instead.",
 		Verb:        "Remove for good",
 	})
 }
 
 func (s *Server) removeUser(c echo.Context, m account.Member) error {
-	if err := s.Accounts.RemoveUser(c.Request().Context(), userOf(c), m.User.ID); err != nil {
+	ctx := c.Request().Context()
+	remove := func() error { return s.Accounts.RemoveUser(ctx, userOf(c), m.User.ID) }
+	if s.Connections == nil {
+		return cmp.Or(remove(), done(c, "/admin", "Removed."))
+	}
+	if err := s.Connections.RevokeAfter(ctx, m.User.ID, remove); err != nil {
 		return s.refuseOnMember(c, m, err)
 	}
 	return done(c, "/admin", m.User.Email+" is removed, with all of their data.")

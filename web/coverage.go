@@ -18,6 +18,9 @@ func (s *Server) coveragePage(c echo.Context) error {
 		return err
 	}
 	page := views.Coverage{Coverage: coverage}
+	if page.Accounts, err = s.accountsOf(c); err != nil {
+		return err
+	}
 	if len(coverage.Tracks) > 0 {
 		page.Shown = coverage.Tracks[max(0, slices.IndexFunc(coverage.Tracks, func(t history.Track) bool {
 			return string(t.Kind) == c.QueryParam("kind") && t.Source == c.QueryParam("source")

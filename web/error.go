@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/views"
 )
@@ -48,7 +49,9 @@ func setRetryAfter(c echo.Context, err error) {
 	}
 }
 
-func isForPrograms(path string) bool { return path == "/mcp" || strings.HasPrefix(path, "/api/") }
+func isForPrograms(path string) bool {
+	return path == "/mcp" || strings.HasPrefix(path, "/api/") || strings.HasPrefix(path, connection.HookPath)
+}
 
 // explain gives the status for err and the words that are safe to show.
 func explain(err error) (int, *fitness.Error) {

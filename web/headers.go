@@ -27,3 +27,12 @@ func (s *Server) setHeaders(next echo.HandlerFunc) echo.HandlerFunc {
 		return next(c)
 	}
 }
+
+// hideAddress is for a route whose address is a credential: not even this site
+// gets it as a Referer.
+func hideAddress(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set("Referrer-Policy", "strict-origin")
+		return next(c)
+	}
+}

@@ -13,7 +13,7 @@ const overviewRows = 5
 func (s *Server) overviewPage(c echo.Context) error {
 	ctx, user := c.Request().Context(), userOf(c)
 	var page views.Overview
-	// Imports are read first: if none is under way, what follows has their workouts.
+	// Imports and syncs are read first: if none is under way, what follows has their workouts.
 	imports, err := s.Ingest.Imports(ctx, user.ID, 0, importsPerPage)
 	if err != nil {
 		return err
@@ -22,6 +22,9 @@ func (s *Server) overviewPage(c echo.Context) error {
 		if !entry.Finished() && len(page.UnderWay) < overviewRows {
 			page.UnderWay = append(page.UnderWay, views.ImportSummary{Import: entry})
 		}
+	}
+	if page.Accounts, err = s.accountsOf(c); err != nil {
+		return err
 	}
 	recent, err := s.History.Activities(ctx, ownerOf(c), history.Query{Limit: overviewRows})
 	if err != nil {

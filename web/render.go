@@ -37,7 +37,7 @@ func (s *Server) render(c echo.Context, status int, page templ.Component) error 
 }
 
 func (s *Server) frame(c echo.Context, status int) views.Frame {
-	frame := views.Frame{Now: s.Now().UTC(), Path: c.Request().URL.Path}
+	frame := views.Frame{Now: s.Now().UTC(), Path: c.Request().URL.Path, Banner: s.Banner}
 	current, ok := signedIn(c)
 	if ok {
 		user := current.User
@@ -50,7 +50,7 @@ func (s *Server) frame(c echo.Context, status int) views.Frame {
 		// A poll that changed the cookie could undo another tab's change to it.
 	case status == http.StatusOK:
 		frame.CSRFToken, frame.OnceToken = cookie.token(csrfValue), cookie.token(onceValue)
-		frame.Flashes = cookie.takeFlashes()
+		frame.Flashes, frame.Cautions = cookie.takeFlashes(), cookie.takeFlashes(cautionsValue)
 	default:
 		// A refusal sets no cookie. Another site's POST comes without ours, and
 		// answering it with a new one would sign the user out.
@@ -81,6 +81,25 @@ func refuse(c echo.Context, err error, showAgain func(echo.Context, views.Form) 
 func done(c echo.Context, path, message string) error {
 	sessionOf(c).flash(message)
 	return redirect(c, path)
+}
+
+// failed ends an action that has no form to show again: it goes to path, where
+// the reason is shown once.
+func failed(c echo.Context, path string, err error) error {
+	failure := fitness.AsError(err)
+	if failure.Code == fitness.Internal {
+		return err
+	}
+	sessionOf(c).caution(failure.Message)
+	return redirect(c, path)
+}
+
+// leave sends the browser to another site after a form. It is no redirect:
+// browsers hold every redirect after a form to the CSP's form-action, and that
+// site may pass the browser on to any host.
+func (s *Server) leave(c echo.Context, name, address string) error {
+	c.Response().Header().Set("Refresh", "0; url="+address)
+	return s.show(c, views.LeavingPage(name, address))
 }
 
 func redirect(c echo.Context, path string) error { return c.Redirect(http.StatusSeeOther, path) }

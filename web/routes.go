@@ -14,6 +14,7 @@ func (s *Server) routes() {
 	s.socialRoutes(to)
 	s.startRoutes(to)
 	s.healthDataRoutes(to)
+	s.connectionRoutes(to)
 
 	// Anyone.
 	to.open.GET(healthPath, s.health)

@@ -14,6 +14,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/connection"
+	"github.com/musette/musette/internal/download"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/secret"
@@ -34,11 +36,15 @@ type Config struct {
 	// BodyTimeout is how long a request's body may take to arrive, and how long
 	// an upload may stall. Optional; a minute by default.
 	BodyTimeout time.Duration
+	// Banner is a notice on every page. Optional.
+	Banner string
 
-	Accounts *account.Service
-	History  *history.Service
-	Ingest   *ingest.Service
-	Tools    *tools.Server
+	Accounts    *account.Service
+	History     *history.Service
+	Ingest      *ingest.Service
+	Tools       *tools.Server
+	Connections *connection.Service
+	Downloads   *download.Service
 
 	OAuthConfig
 	SocialConfig

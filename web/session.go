@@ -14,9 +14,10 @@ import (
 
 // What the cookie holds, beside flashes.
 const (
-	signInValue = "sign-in"
-	csrfValue   = "csrf"
-	onceValue   = "once"
+	signInValue   = "sign-in"
+	csrfValue     = "csrf"
+	onceValue     = "once"
+	cautionsValue = "cautions"
 )
 
 const sessionKey = "session"
@@ -79,15 +80,18 @@ func (s *session) renew(signInToken string) {
 }
 
 // flash leaves a message for the next page.
-func (s *session) flash(message string) {
+func (s *session) flash(message string, kind ...string) {
 	// Unread messages are dropped: a cookie holds 4 KB.
-	s.cookie.Flashes()
-	s.cookie.AddFlash(fitness.CleanLine(message, 400))
+	s.cookie.Flashes(kind...)
+	s.cookie.AddFlash(fitness.CleanLine(message, 400), kind...)
 	s.changed = true
 }
 
-func (s *session) takeFlashes() (messages []string) {
-	for _, flash := range s.cookie.Flashes() {
+// caution is flash for something that went wrong, or is left to do.
+func (s *session) caution(message string) { s.flash(message, cautionsValue) }
+
+func (s *session) takeFlashes(kind ...string) (messages []string) {
+	for _, flash := range s.cookie.Flashes(kind...) {
 		message, _ := flash.(string)
 		messages, s.changed = append(messages, message), true
 	}

@@ -41,10 +41,7 @@ func (s *Server) setOut(c echo.Context, n account.NewTrip) error {
 	if err != nil {
 		return err
 	}
-	// Not a redirect: browsers hold every redirect after a form to the CSP's
-	// form-action, and a provider may pass the browser on to any host.
-	c.Response().Header().Set("Refresh", "0; url="+address)
-	return s.show(c, views.LeavingPage(provider.Name, address))
+	return s.leave(c, provider.Name, address)
 }
 
 func (s *Server) signInThroughProvider(c echo.Context) error {

@@ -5,7 +5,6 @@ func (s *Server) healthDataRoutes(to gates) {
 	to.user.GET("/sleep", s.sleepPage)
 	to.user.GET("/body", s.bodyPage)
 	to.user.GET("/days", s.dayPage)
-	to.user.GET("/connections", s.connectionsPage)
 	to.user.POST("/settings/sources", s.preferSources)
 	to.user.POST("/imports/:id/unit", s.nameWeightUnit)
 	to.user.GET("/imports/:id/undo", s.confirmUndoImport)
