@@ -29,6 +29,8 @@ type rule struct {
 	class class
 	// id names the entry of world.ids that fills the route's parameter.
 	id string
+	// common marks a parameter that names something of which each user has their own.
+	common bool
 	// form is sent as a query or a URL-encoded body; in it, "{name}" stands for
 	// that entry of world.ids. A route that takes something else has a body.
 	form              string
@@ -119,7 +121,7 @@ func accessRules() map[string]rule {
 		"GET /mcp":             {class: byKey, notAllowed: true},
 		"DELETE /mcp":          {class: byKey, notAllowed: true},
 	}
-	for _, more := range []map[string]rule{oauthRules(), socialRules(), startRules(), healthDataRules()} {
+	for _, more := range []map[string]rule{oauthRules(), socialRules(), startRules(), healthDataRules(), connectionRules()} {
 		maps.Copy(rules, more)
 	}
 	return rules
@@ -250,5 +252,5 @@ func isRead(route string) bool { return strings.HasPrefix(route, "GET ") }
 
 // namesOwnersData reports whether the request holds the id of something that is the owner's alone.
 func (r rule) namesOwnersData() bool {
-	return (r.class == ownData || r.class == byKey) && (r.id != "" || strings.Contains(r.form, "{"))
+	return (r.class == ownData || r.class == byKey) && (r.id != "" && !r.common || strings.Contains(r.form, "{"))
 }

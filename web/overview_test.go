@@ -17,9 +17,10 @@ func TestOverviewLeadsFromStepToStep(t *testing.T) {
 		t.Helper()
 		wantText(t, user.Get("/"), "#steps [aria-current] strong", title)
 	}
-	wantStep("Import your history")
+	wantStep("Bring in your history")
 	for _, address := range []string{"/", "/activities", "/coverage"} {
 		user.Get(address).Want(http.StatusOK).Follow("Import files").WantPath("/imports")
+		user.Get(address).Follow("Connect an account").WantPath("/connections")
 	}
 
 	addWorkouts(t, site, user, fittest.Workout{Name: "Openers", Seconds: 60}.Bytes(t))

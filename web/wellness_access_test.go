@@ -15,7 +15,6 @@ func healthDataRules() map[string]rule {
 		"GET /sleep":             {class: ownData},
 		"GET /body":              {class: ownData},
 		"GET /days":              {class: ownData, form: "date=2024-05-04"},
-		"GET /connections":       {class: ownData},
 		"POST /settings/sources": {class: ownData, form: "movement=Health+Auto+Export"},
 		"POST /imports/:id/unit": {class: ownData, id: "asking import", form: "weight_unit=lb"},
 		"GET /imports/:id/undo":  {class: ownData, id: "import"},

@@ -68,6 +68,7 @@ func newWorld(t *testing.T) *world {
 	w.addOAuthData(t, owner)
 	w.addSocialData(t, owner)
 	w.addHealthData(t, owner)
+	w.addConnection(t, owner)
 
 	withTokens := func(client *webtest.Client) actor {
 		page := client.Get("/keys")

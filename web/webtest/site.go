@@ -18,6 +18,7 @@ import (
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/internal/ingest/syncer"
 	"github.com/musette/musette/internal/jobs"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
@@ -32,11 +33,14 @@ type Site struct {
 	// Server has the Config, and so the services, that the site was made with.
 	*web.Server
 	// URL is where the site listens, such as http://127.0.0.1:40123.
-	URL   string
-	Store *store.Store
+	URL     string
+	Store   *store.Store
+	Syncer  *syncer.Service
+	Vendors Vendors
 
 	t        testing.TB
 	listener *httptest.Server
+	replica  atomic.Pointer[web.Server]
 	queue    *jobs.Queue
 	log      logBuffer
 	// elapsed is how far Advance has moved the clock.
@@ -86,8 +90,10 @@ func StartIdle(t testing.TB, limits ingest.Limits, options ...func(*web.Config))
 		option(&config)
 	}
 	s.wireOAuth(&config)
+	s.wireConnections(&config)
 	s.Server = web.New(config)
-	s.listener.Config.Handler = s.Server
+	s.replica.Store(s.Server)
+	s.listener.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.replica.Load().ServeHTTP(w, r) })
 	s.listener.Start()
 	s.URL = s.listener.URL
 	t.Cleanup(func() {
