@@ -1,0 +1,127 @@
+package workout_test
+
+import (
+	"testing"
+
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/workout"
+	"github.com/musette/musette/internal/workout/shape"
+)
+
+func decoded(t *testing.T, text string) (s workout.Session) {
+	t.Helper()
+	if err := shape.Decode([]byte(text), "session", &s); err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func typed(name string) string { return `{"type":"` + name + `"}` }
+
+func lift(name string) string {
+	return `{"type":"strength","exercises":[{"circuit":{"rounds":2,"exercises":[{"name":"` + name + `"}]}}]}`
+}
+
+func TestRestrictions(t *testing.T) {
+	for _, c := range []struct {
+		restrictions       []string
+		forbidden, allowed []string
+	}{
+		{
+			[]string{"no running", "running", "Run", "no_running", "avoid jogging for two weeks", "No running on hard surfaces", "until June no runs", "no long runs"},
+			[]string{
+				typed("long_run"), typed("Trail Run"), typed("treadmill"), typed("triathlon"), typed("brick"), typed("forest_run"), typed("rest_run"), typed("soccer"),
+				typed("5k"), typed("longrun"), typed("hill_sprints"), typed("cycling бег"), typed("active_rest"), lift("Shuttle runs"), lift("the usual"),
+				`{"type":"easy_run","intensity":"easy"}`,
+				`{"type":"brick","legs":[{"type":"ride"},{"type":"run"}]}`,
+				`{"type":"rest","exercises":[{"name":"run"}]}`,
+				`{"type":"rest","description":"Do not stop running"}`,
+				`{"type":"ride","name":"Easy jog"}`,
+				`{"type":"ride","structure":[{"phase":"repeat","steps":[{"phase":"repeat","steps":[{"phase":"interval","notes":"Get off and run 400 m"}]}]}]}`,
+				`{"type":"walk","structure":[{"phase":"interval","pace_sec_per_km":300}]}`,
+			},
+			[]string{
+				typed("rest"), typed("long_ride"), typed("pool_swim"), typed("aqua_jogging"), typed("walk"), typed("yoga"), lift("KNEELING_CRUNCH"), lift("Trunk rotation"),
+				`{"type":"brick","legs":[{"type":"swim"},{"type":"transition"},{"type":"ride"}]}`,
+				`{"type":"ride","purpose":"Keep running fitness","description":"Instead of the long run. No running or jumping. Sprint for the signs."}`,
+			},
+		},
+		{[]string{"no jumping", "hopping", "plyometrics", "no explosive jumps"}, []string{lift("BOX_JUMP"), lift("boxjumps"), lift("Burpees"), typed("hiit")}, []string{typed("run"), lift("Back squat")}},
+		{[]string{"high impact", "no impact"}, []string{lift("BOX_JUMP"), typed("easy_run"), typed("tennis")}, []string{typed("ride"), typed("walk")}},
+		{[]string{"overhead pressing"}, []string{lift("SHOULDER_PRESS"), lift("Arnold press"), lift("OHP"), lift("Push jerk")}, []string{lift("LEG_PRESS"), lift("Bench press"), typed("swim")}},
+		{[]string{"knee"}, []string{lift("Goblet squat"), lift("Leg extension"), typed("run")}, []string{lift("KNEELING_CRUNCH"), lift("Biceps curl")}},
+		{[]string{"no deep squats or lunges", "squats, lunges"}, []string{lift("Front squat"), lift("Walking lunge")}, []string{lift("Romanian deadlift"), typed("walk")}},
+		{[]string{"no outdoor cycling"}, []string{typed("ride"), typed("mtb")}, []string{typed("indoor_cycling"), typed("trainer")}},
+		{[]string{"no hard running"}, []string{typed("run"), typed("tempo_run"), `{"type":"easy_run","description":"10 hard minutes"}`,
+			`{"type":"easy_run","structure":[{"phase":"interval","pace_sec_per_km":180}]}`}, []string{typed("easy_run"), typed("tempo_ride")}},
+		{[]string{"all training", "complete rest", "no exercise"}, []string{typed("walk"), typed("yoga")}, []string{typed("rest")}},
+		{[]string{"no kettlebells"}, []string{lift("Kettlebell swing")}, []string{lift("Barbell row")}},
+	} {
+		for _, restriction := range c.restrictions {
+			rules := workout.Rules{Restricted: []string{restriction}}
+			for _, session := range c.forbidden {
+				if len(rules.Check(decoded(t, session))) == 0 {
+					t.Errorf("%q lets %s through", restriction, session)
+				}
+			}
+			for _, session := range c.allowed {
+				if hits := rules.Check(decoded(t, session)); len(hits) > 0 {
+					t.Errorf("%q refuses %s: %v", restriction, session, hits)
+				}
+			}
+		}
+	}
+}
+
+func TestSafeActivityExcusesOnlyItsName(t *testing.T) {
+	rules := workout.Rules{Restricted: []string{"impact"}, Safe: []string{"easy run", "frisbee"}}
+	for session, want := range map[string]int{
+		`{"type":"easy_run","name":"Easy run"}`: 0, typed("frisbee"): 0, typed("long_run"): 1,
+		`{"type":"easy_run","description":"Finish with box jumps"}`: 1,
+	} {
+		if hits := rules.Check(decoded(t, session)); len(hits) != want {
+			t.Errorf("%s: %v", session, hits)
+		}
+	}
+	if hits := (workout.Rules{}).Check(decoded(t, typed("frisbee"))); hits != nil {
+		t.Errorf("without a restriction: %v", hits)
+	}
+}
+
+func TestEveryRegionStartsWithRestrictionsThatAreUnderstood(t *testing.T) {
+	for _, region := range workout.Regions() {
+		for _, restriction := range region.Restrictions() {
+			if !workout.Understood(restriction) {
+				t.Errorf("%s: %q", region, restriction)
+			}
+		}
+	}
+	for place, want := range map[string]workout.Region{"Left Achilles": "calf", "back of the knee": "knee", "IT band": "knee", "it hurts": "other", "shins": "shin"} {
+		if got := workout.RegionOf(place); got != want {
+			t.Errorf("%s is %s", place, got)
+		}
+	}
+}
+
+func TestKindsMatchRecordedActivities(t *testing.T) {
+	for _, c := range []struct {
+		planned   string
+		sport     fitness.Sport
+		sub, name string
+		want      bool
+	}{
+		{"long_ride", fitness.Cycling, "gravel", "", true},
+		{"road_biking_v2", fitness.Cycling, "", "", true},
+		{"tempo-run", fitness.Running, "treadmill", "", true},
+		{"gym", fitness.Cardio, "", "", true},
+		{"rehab", fitness.Other, "", "Foam rolling", true},
+		{"paddelball", fitness.RacketSport, "padel", "", true},
+		{"padel", fitness.RacketSport, "tennis", "", false},
+		{"long_run", fitness.Walking, "", "Long run", false},
+		{"rest", fitness.Other, "", "", false},
+	} {
+		if got := workout.KindOf(c.planned).Matches(c.sport, c.sub, c.name); got != c.want {
+			t.Errorf("%+v", c)
+		}
+	}
+}
