@@ -52,8 +52,8 @@ func (a *app) site() (http.Handler, error) {
 		return nil, err
 	}
 	config := web.Config{
-		PublicURL: a.publicURL, TrustedProxies: proxies, Keys: a.keys, Log: a.log, Now: a.now, Ping: a.db.Ping,
-		Accounts: a.accounts, History: a.history, Ingest: a.ingest, Tools: tools,
+		PublicURL: a.publicURL, TrustedProxies: proxies, Keys: a.keys, Log: a.log, Now: a.now, Ping: a.db.Ping, Banner: a.label,
+		Accounts: a.accounts, History: a.history, Ingest: a.ingest, Tools: tools, Connections: a.connections, Downloads: a.downloads,
 	}
 	for _, wire := range []func(*web.Config) error{a.wireSocial, a.wireOAuth, a.wireStart} {
 		if err := wire(&config); err != nil {

@@ -7,8 +7,8 @@ import (
 	"github.com/musette/musette/internal/fitness"
 )
 
-// dietKg is the fat lost over the last dietDays.
-const dietKg = 2.6
+// DietKg is the fat lost over the last dietDays.
+const DietKg = 2.6
 
 // WeighIn is a step on the scale.
 type WeighIn struct {
@@ -29,7 +29,7 @@ func (a *Athlete) WeighIn(day fitness.Date) (WeighIn, bool) {
 	}
 	began := a.daysAgo(dietDays)
 	winter := 0.6 * math.Cos(2*math.Pi*float64(min(day, began).Time().YearDay()-10)/365)
-	lost := dietKg * clamp(float64(day-began)/dietDays, 0, 1)
+	lost := DietKg * clamp(float64(day-began)/dietDays, 0, 1)
 	w := WeighIn{
 		At:    a.slept(day).End.Add(minutes(6)),
 		FatKg: fitness.Round(12.4+winter-lost+within(r, 0.2), 2), MuscleKg: fitness.Round(58.6+within(r, 0.35), 2), BoneKg: 3.1,

@@ -107,9 +107,11 @@ func steadyRide(name string, minutes int, effort float64, indoor bool) plan {
 	return single(name, Leg{Sport: fitness.Cycling, Indoor: indoor, hills: 0.6}, timed(Work, minutes, effort))
 }
 
+// longRide has a sprint for the sign of the village with the café.
 func longRide(minutes int, effort float64) plan {
+	sprint := step{seconds: 20, effort: 2.4}
 	p := single("Long ride", Leg{Sport: fitness.Cycling, hills: 1},
-		timed(Work, minutes*3/5, effort+0.03), timed(stop, 8, 0), timed(Work, minutes*2/5, effort+0.02))
+		timed(Work, minutes*3/5, effort+0.03), sprint, timed(Rest, 3, 0.45), timed(stop, 8, 0), timed(Work, minutes*2/5, effort+0.02))
 	p.both = true
 	return p
 }
@@ -145,7 +147,7 @@ func twentyMinutes(name string, indoor bool) plan {
 const (
 	rampWarmUpS = 300
 	rampFoot    = 0.4
-	rampTop     = 1.3
+	rampTop     = 1.24
 	rampWPerMin = 12
 )
 
