@@ -62,7 +62,7 @@ func (c *Client) walk(ctx context.Context, link provider.Link, pageSize int, vis
 			return unreadable()
 		}
 		for _, raw := range rows {
-			row := listed{Row: Row{ObjectOf(raw).Only(rowKeys + pinKeys)}}
+			row := listed{Row: RowOf(raw)}
 			if ValidID(row.Text("id")) {
 				row.id, row.start = row.Text("id"), row.Timing(link.Zone()).Start
 			}

@@ -17,6 +17,12 @@ const (
 // Row is an activity's row in the list, or its detail, which has the same members and more.
 type Row struct{ Object }
 
+// RowOf reads what is kept of a row.
+func RowOf(text []byte) Row { return Row{ObjectOf(text).Only(rowKeys + pinKeys)} }
+
+// Pin returns the members that say whether it is pinned.
+func (r Row) Pin() Object { return r.Only(pinKeys) }
+
 // Kind says what an activity is.
 type Kind string
 
