@@ -54,8 +54,10 @@ func (a Activity) Level(name string) Level {
 // finished reports whether there is nothing more to wait for.
 func (a Activity) finished() bool {
 	placeholder := a.Row().Flag("placeholder")
+	// An ordinary workout may never get a zone detection.
+	awaitsDetection := a.DetectionStatus == http.StatusServiceUnavailable || a.DetectionStatus != 0 && a.Row().Kind() == Test
 	return cmp.Or(a.Row().Text("algo_status"), "success") == "success" && (placeholder == nil || !*placeholder) &&
-		a.DetectionStatus == 0 && a.FileProblem != FileUnavailable && a.FileProblem != FileRefused
+		!awaitsDetection && a.FileProblem != FileUnavailable && a.FileProblem != FileRefused
 }
 
 // Fetched is an activity in full.

@@ -20,9 +20,10 @@ const (
 	patience = 6 * time.Hour
 	// maxFailures ends a read: so many are not the fault of single activities.
 	maxFailures = 3
-	// An activity whose processing is unfinished is fetched in each sync until it
-	// is this old, and from then on once a day.
-	fresh = 48 * time.Hour
+	// An activity whose processing is unfinished is fetched in each sync while it
+	// is fresh, then once a day, and when it is old only if its row changes.
+	fresh = 24 * time.Hour
+	old   = 30 * 24 * time.Hour
 
 	// soundRow is a row's version unless its activity fails. Then the version is
 	// the Unix second of the first failure.
@@ -183,10 +184,10 @@ func (c *Client) putActivity(ctx context.Context, link provider.Link, sink provi
 	if item.Document, err = json.Marshal(fetched.Activity); err != nil {
 		return err
 	}
-	switch {
-	case fetched.finished():
+	switch age := link.Now().Sub(row.start); {
+	case fetched.finished(), age > old && !partial:
 		item.Version = row.version()
-	case link.Now().Sub(row.start) > fresh:
+	case age > fresh:
 		item.Version = row.versionOn(link.Now())
 	}
 	if problem := fetched.FileProblem; problem != "" && problem != FileUnavailable {

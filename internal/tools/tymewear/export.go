@@ -119,16 +119,20 @@ func preview(file []byte, r privacy.Rules) []string {
 	if head := file[:min(len(file), longestLine)]; bytes.Count(head, []byte(";")) > bytes.Count(head, []byte(",")) {
 		reader.Comma = ';'
 	}
-	lines, private := []string{}, map[int]bool{}
+	lines, private := []string{}, []bool(nil)
 	for len(lines) < mostLines {
 		cells, err := reader.Read()
 		if err != nil {
 			break
 		}
 		heading := len(cells) >= fewestHeadings && !slices.ContainsFunc(cells, func(cell string) bool { return strings.TrimLeft(cell, "-0123456789") != cell || cell == "" })
+		if len(cells) != len(private) && len(lines) == 1 && len(private) < fewestHeadings {
+			private = nil // the first line was no heading after all
+		}
+		private = append(private, make([]bool, max(0, len(cells)-len(private)))...)
 		shown := make([]string, len(cells))
 		for i, cell := range cells {
-			if !private[i] && (heading || i == 0 || !r.Private(cells[i-1])) {
+			if !private[i] && (heading || i == 0 || private[i-1] && len(lines) > 0 || !r.Private(cells[i-1])) {
 				shown[i] = r.Text(cell)
 			}
 			private[i] = private[i] || r.Private(cell) && (heading || len(lines) == 0)

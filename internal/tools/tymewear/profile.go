@@ -70,9 +70,6 @@ func shownProfile(profile tw.Profile) object {
 			result[key] = nil
 		}
 	}
-	// Each partner has the time at which it was connected, under a key that the projection takes for an account's.
-	result["connected_partners"] = shown(privacy.Rules{Person: true}, profile.Fields["external_accounts"])
-	delete(result, "external_accounts")
 	return result
 }
 
