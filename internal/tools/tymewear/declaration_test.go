@@ -35,7 +35,7 @@ func listingsMatchTheirSnapshots(w world) {
 		if diff := gocmp.Diff(string(want), string(got)); err != nil || diff != "" {
 			w.t.Errorf("%s: %v; if the change is meant, run with -update\n%s", path, err, diff)
 		}
-		for _, refused := range []string{`"type": [`, `"oneOf"`, `"anyOf"`, `"allOf"`, `"$ref"`} {
+		for _, refused := range []string{`"type": [`, `"items": true`, `"oneOf"`, `"anyOf"`, `"allOf"`, `"$ref"`} {
 			if strings.Contains(string(got), refused) {
 				w.t.Errorf("%s has %s, which some clients refuse", path, refused)
 			}

@@ -24,15 +24,19 @@ const defaultActivities = 50
 // code is a whole number that may also be sent as text.
 type code any
 
+// mixedList is a list whose items have more than one type. Declared as a list,
+// its schema would have "items": true, which some clients refuse.
+type mixedList any
+
 type listInput struct {
-	Limit         int      `json:"limit,omitempty" min:"1" jsonschema:"Default 50, at most 1000."`
-	Cursor        string   `json:"cursor,omitempty" jsonschema:"The next of the result before."`
-	Sport         code     `json:"sport,omitempty" jsonschema:"1 for running, 2 for cycling."`
-	Sports        *[]code  `json:"sports,omitempty" jsonschema:"Several sports. Overrides sport."`
-	ActivityTypes []string `json:"activity_types,omitempty" jsonschema:"Type codes, or test for threshold tests and normal for the others."`
-	Search        string   `json:"search,omitempty" jsonschema:"Text in the name or the type's name."`
-	UserID        code     `json:"user_id,omitempty" jsonschema:"For a coach's account: another athlete's number at Tyme Wear."`
-	ProTeam       code     `json:"pro_team,omitempty" jsonschema:"For a coach's account: a team at Tyme Wear."`
+	Limit         int       `json:"limit,omitempty" min:"1" jsonschema:"Default 50, at most 1000."`
+	Cursor        string    `json:"cursor,omitempty" jsonschema:"The next of the result before."`
+	Sport         code      `json:"sport,omitempty" jsonschema:"1 for running, 2 for cycling."`
+	Sports        mixedList `json:"sports,omitempty" jsonschema:"A list of sports, such as [1,2]. Overrides sport."`
+	ActivityTypes []string  `json:"activity_types,omitempty" jsonschema:"Type codes, or test for threshold tests and normal for the others."`
+	Search        string    `json:"search,omitempty" jsonschema:"Text in the name or the type's name."`
+	UserID        code      `json:"user_id,omitempty" jsonschema:"For a coach's account: another athlete's number at Tyme Wear."`
+	ProTeam       code      `json:"pro_team,omitempty" jsonschema:"For a coach's account: a team at Tyme Wear."`
 }
 
 type listResult struct {
@@ -60,9 +64,11 @@ func wholeCode(name string, c code) (string, error) {
 }
 
 func (in listInput) sports() (sports []string, err error) {
-	name, given := "sport", []code{in.Sport}
-	if in.Sports != nil {
-		name, given = "sports", *in.Sports
+	name, given := "sport", []any{in.Sport}
+	if list, isList := in.Sports.([]any); isList {
+		name, given = "sports", list
+	} else if in.Sports != nil {
+		return nil, fitness.FieldErrorf("sports", "sports must be a list, such as [1,2].")
 	} else if in.Sport == nil {
 		return nil, nil
 	}

@@ -79,8 +79,8 @@ func (s subject) measure(line *timeline, windowS int) map[string]measured {
 
 type powerInput struct {
 	activityArg
-	PowerSamples [][]any `json:"power_samples,omitempty" jsonschema:"Only for power that Musette lacks: pairs of seconds from the activity's start and watts or null."`
-	WindowS      *int    `json:"window_seconds,omitempty" min:"0" jsonschema:"Seconds either side of a threshold. Default 15, at most 120."`
+	PowerSamples mixedList `json:"power_samples,omitempty" jsonschema:"Only for power that Musette lacks: a list of [seconds from the start, watts or null], such as [[0,200],[1,null]]."`
+	WindowS      *int      `json:"window_seconds,omitempty" min:"0" jsonschema:"Seconds either side of a threshold. Default 15, at most 120."`
 }
 
 type powerResult struct {
@@ -98,7 +98,12 @@ type powerResult struct {
 type powerSample struct{ second, watts float64 }
 
 func (in powerInput) samples() (samples []powerSample, err error) {
-	for i, pair := range in.PowerSamples {
+	pairs, isList := in.PowerSamples.([]any)
+	if !isList && in.PowerSamples != nil {
+		return nil, fitness.FieldErrorf("power_samples", "power_samples must be a list, such as [[0,200],[1,null]].")
+	}
+	for i, item := range pairs {
+		pair, _ := item.([]any)
 		valid := len(pair) == 2
 		if valid {
 			second, timed := pair[0].(float64)
@@ -147,7 +152,7 @@ func (t toolset) computePower() tools.Tool {
 			}
 			lacking := false
 			for name, m := range result.Power {
-				if len(in.PowerSamples) > 0 {
+				if len(given) > 0 {
 					m = m.withPower(given, windowS)
 				}
 				result.Power[name], lacking = m, lacking || m.PowerWatts == nil && m.PaceSPerKm == nil

@@ -192,6 +192,8 @@ func badArguments(w world) {
 	for _, tc := range []struct{ tool, members, words string }{
 		{"tw_get_activities", `"limit":1001`, "1000"},
 		{"tw_get_activities", `"sport":"bike"`, "sport"},
+		{"tw_get_activities", `"sports":2`, "a list"},
+		{"tw_compute_power_at_threshold", of(rampID) + `,"power_samples":"200"`, "a list"},
 		{"tw_get_activities", `"cursor":"bm8"`, "cursor"},
 		{"tw_get_integration", `"integration_id":"a/b"`, "integration_id"},
 		{"tw_get_training_plan_by_week", `"week":"2026-W54"`, "ISO week"},
