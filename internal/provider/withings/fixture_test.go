@@ -2,6 +2,7 @@ package withings_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,9 +13,10 @@ import (
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest/syncer"
 	"github.com/musette/musette/internal/ingest/syncer/syncertest"
+	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
 const name = fitness.ProviderWithings
@@ -33,11 +35,10 @@ func newBench(t *testing.T, config withingssim.Config, account withingssim.Accou
 	return bench{vendor.Rig(t, clock, publicURL), vendor}
 }
 
-// synced has read the whole of an account.
-func synced(t *testing.T, account withingssim.Account) bench {
+// connected has read nothing yet.
+func connected(t *testing.T, account withingssim.Account) bench {
 	b := newBench(t, withingssim.Config{PageSize: 3}, account, "")
 	b.Connect(b.Rig, account.UserID)
-	b.Sync(name)
 	return b
 }
 
@@ -54,14 +55,19 @@ func (b bench) again() {
 	b.Sync(name)
 }
 
-func (b bench) fails(wait time.Duration) error {
-	b.T.Helper()
+// try is a sync after a wait.
+func (b bench) try(wait time.Duration) error {
 	b.Advance(wait)
-	err := b.Syncer.SyncAll(b.T.Context(), b.User.ID, name)
-	if err == nil {
-		b.T.Fatal("the sync succeeded")
-	}
-	return err
+	return b.Syncer.SyncAll(b.T.Context(), b.User.ID, name)
+}
+
+// read reads the last 30 days of one feed, without the cost of a whole sync.
+func (b bench) read(feedName string) error {
+	feeds := b.Client.Feeds()
+	feed := feeds[slices.IndexFunc(feeds, func(f provider.Feed) bool { return f.Name == feedName })]
+	return b.Syncer.Apply(b.T.Context(), b.User.ID, name, func(link provider.Link, sink provider.Sink) error {
+		return feed.Read(b.T.Context(), link, sink, provider.Window{From: b.Today() - 29, To: b.Today()})
+	})
 }
 
 func (b bench) want(what string, got, want any) {

@@ -15,7 +15,7 @@ import (
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
 func (b bench) wantError(err error, words string) {
@@ -59,25 +59,25 @@ func TestSigningIn(t *testing.T) {
 }
 
 func TestAWrongSecretSignsNobodyOut(t *testing.T) {
-	b := synced(t, oneWeight())
+	b := connected(t, oneWeight())
 	b.Must(b.Connections.Check(t.Context(), name))
 	b.Sim.SetSecret("another")
-	b.wantError(b.fails(3*time.Hour), "admin must correct")
+	b.wantError(b.try(3*time.Hour), "admin must correct")
 	b.wantError(b.Connections.Check(t.Context(), name), "admin must correct")
 	b.want("state", b.Status(name).State, connection.Waiting)
 
 	// A refusal that names no cause is the user's only if the secret is good.
 	vague := map[string]string{"/v2/oauth2 requesttoken": `{"status":401}`}
 	b.Answer(vague)
-	b.Advance(time.Hour)
-	b.fails(0)
+	b.wantError(b.try(time.Hour), "admin must correct")
 	b.want("state after a vague refusal", b.Status(name).State, connection.Waiting)
 	b.Answer(nil)
 	b.Sim.SetSecret(withingstest.ClientSecret)
-	b.again()
+	b.Advance(time.Hour)
+	b.Must(b.read("goals"))
 	b.want("refreshes", b.Sim.Counts().Refreshes, 1)
 	b.Answer(vague)
-	b.fails(3 * time.Hour)
+	b.wantError(b.try(3*time.Hour), "no longer accepts")
 	b.want("state with a good secret", b.Status(name).State, connection.NeedsSignIn)
 }
 
@@ -117,10 +117,6 @@ func TestWebhooks(t *testing.T) {
 	}
 	b = newBench(t, withingssim.Config{Deliver: deliver}, oneWeight(), "https://musette.example")
 	subscribed := func() int { return len(b.Sim.Subscriptions(withingstest.UserID)) }
-	nextDay := func() {
-		b.Advance(24 * time.Hour)
-		b.Work()
-	}
 
 	unreachable.Store(true)
 	b.Connect(b.Rig, withingstest.UserID)
@@ -129,7 +125,8 @@ func TestWebhooks(t *testing.T) {
 		t.Fatalf("with a refused address: %+v", status)
 	}
 	unreachable.Store(false)
-	nextDay()
+	b.Advance(24 * time.Hour)
+	b.Work()
 	b.want("subscriptions", subscribed(), 8)
 
 	b.Advance(2 * time.Minute)
@@ -142,14 +139,15 @@ func TestWebhooks(t *testing.T) {
 	b.want("after it", []any{delivered, b.days(fitness.Weight)}, []any{1, "06-14=70 06-16=69"})
 
 	b.Sim.CancelSubscriptions(withingstest.UserID)
-	nextDay()
+	b.Must(b.read("webhooks"))
 	b.want("subscriptions that were cancelled", subscribed(), 8)
 
 	// A new secret key gives the hook a new address.
 	old, options := b.Sim.Subscriptions(withingstest.UserID)[0].URL, b.Options
 	options.Keys = []string{"another secret key that only tests use", syncertest.SecretKey}
 	b.Rig = b.Replica(options)
-	nextDay()
+	b.Advance(time.Minute)
+	b.Must(b.read("webhooks"))
 	if now := b.Sim.Subscriptions(withingstest.UserID); len(now) != 8 || now[0].URL == old {
 		t.Errorf("got %v", now)
 	}

@@ -16,12 +16,12 @@ import (
 	"github.com/musette/musette/internal/provider/simulator"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
-// replay syncs at noon UTC of a day, with real replies to some routes. An empty
-// simulator answers the other routes, and the later pages of these.
-func replay(t *testing.T, day string, files map[string]string) bench {
+// replay reads some feeds at noon UTC of a day, with real replies to their routes.
+// An empty simulator answers for later pages, and for the series of other nights.
+func replay(t *testing.T, day, feeds string, files map[string]string) bench {
 	dir := filepath.Join(optional.Recorded().Require(t), "withings")
 	t.Parallel()
 	replies := map[string]string{}
@@ -38,14 +38,18 @@ func replay(t *testing.T, day string, files map[string]string) bench {
 	clock := syncertest.ClockAt(noon)
 	v := withingstest.Serve(t, withingssim.Config{Now: clock.Now}, withingssim.Account{UserID: withingstest.UserID})
 	v.Faults.Script(func(_ int, r *http.Request) simulator.Fault {
-		if reply, set := replies[withingstest.Route(r)]; set && r.FormValue("offset") == "" {
+		route := withingstest.Route(r)
+		otherNight := route == "/v2/sleep get" && r.FormValue("startdate") != "1618691453"
+		if reply, set := replies[route]; set && !otherNight && r.FormValue("offset") == "" {
 			return withingstest.Reply(reply)
 		}
 		return nil
 	})
 	b := bench{v.Rig(t, clock, "https://musette.example"), v}
 	b.Connect(b.Rig, withingstest.UserID)
-	b.Sync(name)
+	for feed := range strings.FieldsSeq(feeds) {
+		b.Must(b.read(feed))
+	}
 	return b
 }
 
@@ -57,7 +61,7 @@ func (b bench) wantAmong(metric fitness.Metric, day string) {
 }
 
 func TestRecordedAccount(t *testing.T) {
-	b := replay(t, "2023-10-22", map[string]string{
+	b := replay(t, "2023-10-22", "measures activity workouts devices goals webhooks", map[string]string{
 		"/measure getmeas": "getmeas", "/v2/measure getactivity": "getactivity", "/v2/measure getworkouts": "getworkouts",
 		"/v2/user getdevice": "getdevice", "/v2/user getgoals": "getgoals", "/notify list": "notify-list", "/notify subscribe": "notify-subscribe",
 	})
@@ -81,11 +85,10 @@ func TestRecordedAccount(t *testing.T) {
 	b.want("goals", documents[withings.Goals](b, withings.KindGoals), []withings.Goals{{Steps: new(10000.0), SleepS: new(28800.0), WeightKg: new(70.5)}})
 	// The one subscription there is another app's: one list, and eight to subscribe.
 	b.want("requests about notifications", strings.Count(fmt.Sprint(b.Faults.Requests()), "/notify"), 9)
-	b.want("skipped", b.Status(name).Skipped, 0)
 }
 
 func TestRecordedBodyScan(t *testing.T) {
-	b := replay(t, "2024-01-27", map[string]string{"/measure getmeas": "getmeas-groups-body-scan", "/v2/user getgoals": "getgoals-none"})
+	b := replay(t, "2024-01-27", "measures goals", map[string]string{"/measure getmeas": "getmeas-groups-body-scan", "/v2/user getgoals": "getgoals-none"})
 	for metric, value := range map[fitness.Metric]string{
 		fitness.Weight: "95.908", "fat_mass_kg": "19.09", "lean_mass_kg": "76.8", "muscle_mass_kg": "73.01", "body_water_kg": "52.17",
 		"bone_mass_kg": "3.78", fitness.BodyFat: "19.904", "visceral_fat_index": "3.3",
@@ -103,7 +106,7 @@ func TestRecordedBodyScan(t *testing.T) {
 }
 
 func TestRecordedMixedGroups(t *testing.T) {
-	b := replay(t, "2022-02-12", map[string]string{"/measure getmeas": "getmeas-groups-mixed"})
+	b := replay(t, "2022-02-12", "measures", map[string]string{"/measure getmeas": "getmeas-groups-mixed"})
 	b.wantDays(map[fitness.Metric]string{
 		"height_cm": "2021-05-05=160", fitness.Weight: "2021-05-05=56.3 2021-11-22=67 2022-02-08=90.2",
 		fitness.Systolic: "2021-05-02=177 2021-05-03=143 2021-05-06=145", fitness.Diastolic: "2021-05-02=96 2021-05-03=106 2021-05-06=109",
@@ -112,7 +115,7 @@ func TestRecordedMixedGroups(t *testing.T) {
 }
 
 func TestRecordedSleep(t *testing.T) {
-	b := replay(t, "2021-04-18", map[string]string{"/v2/sleep getsummary": "sleep-getsummary", "/v2/sleep get": "sleep-get"})
+	b := replay(t, "2021-04-18", "sleep sleep_series", map[string]string{"/v2/sleep getsummary": "sleep-getsummary", "/v2/sleep get": "sleep-get"})
 	if got := b.night("2021-04-18"); !strings.HasPrefix(got, "18660 10440 5820 2400 3060 37, ") || strings.Contains(got, " 0 stages") {
 		t.Error(got)
 	}
@@ -130,7 +133,7 @@ func TestRecordedSleep(t *testing.T) {
 }
 
 func TestRecordedSleepWithoutVitals(t *testing.T) {
-	b := replay(t, "2021-04-18", map[string]string{"/v2/sleep getsummary": "sleep-getsummary-default-fields"})
+	b := replay(t, "2021-04-18", "sleep", map[string]string{"/v2/sleep getsummary": "sleep-getsummary-default-fields"})
 	b.want("night", b.night("2021-04-17"), "27420 17880 5400 4140 4500 -, 0 stages, 0 naps")
 	b.want("heart rate asleep", b.days("sleeping_hr_bpm"), "")
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
 const (
@@ -36,8 +36,18 @@ func wantTheAccount(b bench) {
 	b.want("a night beyond the series", b.night("2026-03-08"), "27600 14400 7200 6000 1200 84, 0 stages, 0 naps")
 }
 
-func TestTheHistoryHasWhatTheAccountHas(t *testing.T) {
-	b := synced(t, withingstest.Account())
+// The steps share one account, and each starts from what the last has left.
+func TestAnAccountThroughTime(t *testing.T) {
+	b := connected(t, withingstest.Account())
+	b.Sync(name)
+	checkFirstSync(b)
+	checkExportCountsOnce(b)
+	checkQuickSyncs(b)
+	checkEditsAndDeletions(b)
+}
+
+func checkFirstSync(b bench) {
+	t := b.T
 	wantTheAccount(b)
 	b.want("workouts", b.workouts(), []string{trailRun + "x1", "2026-06-12T12:00:00-07:00 walking/ 1800 2500 - - x1", "2026-01-05T12:00:00-08:00 strength/ 3600 - - - x1"})
 	page, err := b.History.Activities(t.Context(), b.Viewer(), history.Query{Filter: history.Filter{Sport: fitness.Walking}, Limit: 1})
@@ -51,22 +61,23 @@ func TestTheHistoryHasWhatTheAccountHas(t *testing.T) {
 	facts, err := b.History.Facts(t.Context(), b.Viewer(), fitness.TopicDevice, fitness.FirstDate, fitness.LastDate)
 	b.Must(err)
 	b.want("devices", facts, []fitness.Fact{{Provider: name, Topic: fitness.TopicDevice, Day: b.date("2026-06-13"), Name: "Body Scan", Text: "battery low"}})
+}
 
-	// Syncs that follow one another at once repeat no request, and bring what is new.
-	b.Sync(name)
+// Syncs that follow one another at once repeat no request, and bring what is new.
+func checkQuickSyncs(b bench) {
+	before := len(b.Faults.Requests())
+	b.again()
+	// Six lists of days, a second page of two of them, and four lists of changes; no series or signal again.
+	b.want("requests of a sync without news", len(b.Faults.Requests())-before, 12)
 	b.change(func(a *withingssim.Account) { a.Groups = append(a.Groups, withingstest.Weight(50, b.Now(), 70)) })
 	b.Sync(name)
 	b.want("a new weight", b.days(fitness.Weight), "01-05=75 06-10=70.5 06-13=71.25 06-15=70")
-	before := len(b.Faults.Requests())
-	b.again()
-	// Six lists of days, three further pages and four lists of changes; no series or signal again.
-	b.want("requests of a sync without news", len(b.Faults.Requests())-before, 13)
 	b.want("the vendor's counts", b.Sim.Counts(), withingssim.Counts{})
 	b.want("skipped", b.Status(name).Skipped, 0)
 }
 
-func TestTheExportAndTheAPICountOnce(t *testing.T) {
-	b, dir := synced(t, withingstest.Account()), t.TempDir()
+func checkExportCountsOnce(b bench) {
+	t, dir := b.T, b.T.TempDir()
 	for file, content := range map[string]string{
 		"weight.csv":           "Date,\"Weight (kg)\",\"Fat mass (kg)\",Comments\n\"2026-06-13 23:30:00\",71.25,11,\n",
 		"bp.csv":               "Date,\"Heart rate\",Systolic,Diastolic,Comments\n\"2026-06-14 00:10:00\",,121,79,\n",
@@ -94,8 +105,8 @@ func TestTheExportAndTheAPICountOnce(t *testing.T) {
 	b.want("readings of one pressure", len(pressure[0].Readings), 1)
 }
 
-func TestEditsAndDeletionsArrive(t *testing.T) {
-	b := synced(t, withingstest.Account())
+// The export has none of what is changed here, as that would stay.
+func checkEditsAndDeletions(b bench) {
 	b.change(func(a *withingssim.Account) {
 		a.Groups[6].Measures[0].Value, a.Groups[6].Modified = 74.2, b.Now()
 		a.Groups[5].Attrib, a.Groups[5].Modified = 1, b.Now()
@@ -103,50 +114,54 @@ func TestEditsAndDeletionsArrive(t *testing.T) {
 		a.Workouts[2].Category, a.Workouts[2].Modified = 28, b.Now()
 		a.Nights[1] = withingstest.Night(32, withingstest.At(5, 1, 23, 0))
 		a.Nights[1].Modified = b.Now()
-		a.Groups, a.Workouts, a.Nights, a.Hearts = a.Groups[1:], a.Workouts[1:], a.Nights[1:3], nil
+		a.Groups, a.Workouts, a.Hearts = a.Groups[:9], slices.Delete(a.Workouts, 1, 2), nil
+		a.Nights = a.Nights[:3]
 	})
 	b.again()
-	b.want("after one miss", b.days(fitness.Weight), "01-05=74.2 06-13=71.25")
+	b.want("after one miss", b.days(fitness.Weight), "01-05=74.2 06-13=71.25 06-15=70")
 	b.again()
-	b.wantDays(map[fitness.Metric]string{fitness.Weight: "01-05=74.2", fitness.Steps: "01-05=3500 06-12=6000 06-14=9137", fitness.HRVRMSSD: "05-02=50"})
-	b.want("nights", []string{b.night("2026-06-13"), b.night("2026-05-01"), b.night("2026-05-02")}, []string{"none", "none", wholeNight + "0 naps"})
-	b.want("workouts", b.workouts(), []string{"2026-06-12T12:00:00-07:00 walking/ 1800 2500 - - x1", "2026-01-05T12:00:00-08:00 yoga/ 3600 - - - x1"})
+	b.wantDays(map[fitness.Metric]string{fitness.Weight: "01-05=74.2 06-13=71.25", fitness.Steps: "01-05=3500 06-12=6000 06-14=9137", fitness.HRVRMSSD: "05-02=50 06-13=50"})
+	b.want("nights", []string{b.night("2026-06-13"), b.night("2026-05-01"), b.night("2026-05-02")}, []string{wholeNight + "0 naps", "none", wholeNight + "0 naps"})
+	b.want("workouts", b.workouts(), []string{trailRun + "x2", "2026-01-05T12:00:00-08:00 yoga/ 3600 - - - x1"})
 	b.want("signals", len(documents[withings.Signal](b, withings.KindHeartSignal)), 0)
 
 	// Only the weekly listing of everything can tell of these.
 	b.change(func(a *withingssim.Account) {
 		a.Groups = slices.DeleteFunc(a.Groups, func(g withingssim.Group) bool { return g.ID == 7 })
-		a.Workouts, a.Nights = a.Workouts[:1], a.Nights[1:]
+		a.Workouts, a.Nights = a.Workouts[:1], slices.Delete(a.Nights, 1, 2)
 	})
 	for range 2 {
 		b.Advance(7 * 24 * time.Hour)
 		b.Sync(name)
 	}
-	b.wantDays(map[fitness.Metric]string{fitness.Weight: "", fitness.HRVRMSSD: "", "height_cm": "01-01=181", "sleeping_hr_bpm": "03-08=51", fitness.Steps: "01-05=3500 06-12=6000 06-14=9137"})
+	b.wantDays(map[fitness.Metric]string{fitness.Weight: "06-13=71.25", fitness.HRVRMSSD: "06-13=50", "height_cm": "01-01=181", "sleeping_hr_bpm": "03-08=51 06-13=51", fitness.Steps: "01-05=3500 06-12=6000 06-14=9137"})
 	b.want("workouts", len(b.workouts()), 1)
 }
 
-func TestAHistoryIsReadAcrossYearsWithoutData(t *testing.T) {
+func TestOldestLooksAcrossYearsWithoutData(t *testing.T) {
 	account := oneWeight()
 	account.Groups = append(account.Groups, withingssim.Group{ID: 2, At: time.Date(2022, 3, 1, 20, 0, 0, 0, time.UTC), Measures: []withingssim.Measure{{Type: withingssim.Height, Value: 1.7}}},
 		withingstest.Weight(3, time.Date(2020, 2, 1, 20, 0, 0, 0, time.UTC), 80))
-	b := synced(t, account)
-	b.want("weights", b.days(fitness.Weight), "2020-02-01=80 06-14=70")
+	b := connected(t, account)
+	b.Must(b.Connections.Use(t.Context(), b.User.ID, name, func(link provider.Link) error {
+		oldest, err := b.Client.Oldest(t.Context(), link)
+		b.want("the oldest day", oldest.String(), "2020-02-01")
+		return err
+	}))
 }
 
-func TestAReplyOfTheWrongShapeDeletesNothing(t *testing.T) {
-	b := synced(t, oneWeight())
+func TestAReplyOfTheWrongShapeIsAnOutage(t *testing.T) {
+	b := connected(t, oneWeight())
 	for _, reply := range []string{
 		`{}`, `{"status":0}`, `{"status":0,"body":[]}`, `{"status":0,"body":{}}`, `{"status":0,"body":{"measuregrps":null}}`, `{"status":0,"body":{"measuregrps":{}}}`,
 		`{"status":0,"body":{"measuregrps":[{"id":1}]}}`, `{"status":0,"body":{"measuregrps":[],"more":1}}`, `{"status":0,"body":{"measuregrps":[],"more":1,"offset":3}}`,
 		`{"status":503,"error":"Invalid Params"}`, `{"status":522}`, `{"status":214}`,
 	} {
 		b.Answer(map[string]string{"/measure getmeas": reply})
-		if err := b.fails(11 * time.Minute); provider.CauseOf(err) != provider.Outage {
+		if err := b.read("measures"); provider.CauseOf(err) != provider.Outage {
 			t.Errorf("%s: %v", reply, err)
 		}
 	}
-	b.want("weight", b.days(fitness.Weight), "06-14=70")
 }
 
 func TestBadRecordsAndWithheldDataStopNothing(t *testing.T) {
@@ -154,7 +169,9 @@ func TestBadRecordsAndWithheldDataStopNothing(t *testing.T) {
 	account.Hearts = withingstest.Account().Hearts
 	signal := account.Hearts[0].Microvolts
 	account.Hearts[0].Microvolts = nil
-	b := synced(t, account)
+	b := connected(t, account)
+	b.Must(b.read("measures"))
+	b.Must(b.read("heart"))
 	ecgLength := func() int {
 		ecgs, err := b.History.ECGsOn(t.Context(), b.Viewer(), b.date("2026-06-08"))
 		if err != nil || len(ecgs) != 1 {
@@ -165,7 +182,7 @@ func TestBadRecordsAndWithheldDataStopNothing(t *testing.T) {
 	b.want("a withheld signal", ecgLength(), 0)
 	b.change(func(a *withingssim.Account) { a.Hearts[0].Microvolts = signal })
 	b.Advance(24 * time.Hour)
-	b.again()
+	b.Must(b.read("heart"))
 
 	b.Answer(map[string]string{"/v2/heart list": `{"status":277}`, "/measure getmeas": `{"status":0,"body":{"measuregrps":[
 		{"grpid":1,"date":"soon","measures":[]},
@@ -183,7 +200,10 @@ func TestBadRecordsAndWithheldDataStopNothing(t *testing.T) {
 func TestFaults(t *testing.T) {
 	t.Parallel()
 	syncertest.Faults(t, func(t *testing.T, clock *syncertest.Clock) syncertest.Vendor {
-		v := withingstest.Serve(t, withingssim.Config{Now: clock.Now, PageSize: 4}, withingstest.Account())
+		account := withingstest.Account()
+		account.Groups, account.Days, account.Workouts, account.Nights = account.Groups[1:4], account.Days[:1], account.Workouts[:1], account.Nights[:1]
+		account.Hearts[0].Microvolts, account.Stethos = func() []int32 { return []int32{5, 900, -40} }, nil
+		v := withingstest.Serve(t, withingssim.Config{Now: clock.Now, PageSize: 2}, account)
 		return syncertest.Vendor{
 			Client: v.Client, Settings: v.Settings, Faults: v.Faults, Secrets: []string{withingstest.ClientSecret, withingssim.TokenPrefix},
 			Connect: func(r *syncertest.Rig) { v.Connect(r, withingstest.UserID) },

@@ -8,13 +8,12 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
 var update = flag.Bool("update", false, "rewrite the snapshot in testdata")
@@ -39,22 +38,21 @@ func checkListing(a athlete) {
 
 // Every tool is called by the owner, by a user with another Withings account and
 // by an admin without one, with the owner's ids. A new tool fails here until it has a row.
-func TestNoToolReachesAnotherUsersData(t *testing.T) {
-	owner := newAthlete(t, withingstest.Account())
-	checkListing(owner)
-	nights := `{"startdate":"2026-03-01","enddate":"2026-06-15"}`
+func checkNoToolReachesAnotherUser(owner athlete) {
+	t := owner.T
+	nights := `{"startdate":"2026-06-13","enddate":"2026-06-15"}`
 	calls := map[string]struct{ arguments, secret string }{
 		"withings_get_measures":          {`{}`, "71.25"},
 		"withings_get_activity":          {`{}`, "9137"},
-		"withings_get_intraday_activity": {`{"startdate":"2026-06-13"}`, "180"},
+		"withings_get_intraday_activity": {`{"startdate":"2026-06-13","max_points":1}`, "180"},
 		"withings_get_workouts":          {`{}`, "8231"},
 		"withings_get_sleep":             {nights, "Sleep mat"},
 		"withings_get_hrv":               {nights, "Sleep mat"},
 		"withings_get_sleep_summary":     {`{}`, "27600"},
 		"withings_list_heart_records":    {`{}`, "7701"},
-		"withings_get_heart_signal":      {`{"signalid":"7701","with_filtered":true}`, "1200"},
+		"withings_get_heart_signal":      {`{"signalid":"7701","with_filtered":true,"max_points":1}`, "1200"},
 		"withings_list_stetho_records":   {`{}`, "8801"},
-		"withings_get_stetho_signal":     {`{"signalid":"8801"}`, "32256"},
+		"withings_get_stetho_signal":     {`{"signalid":"8801","max_points":1}`, "32256"},
 		"withings_get_user_devices":      {`{}`, "Body Scan"},
 		"withings_get_user_goals":        {`{}`, "12345"},
 	}

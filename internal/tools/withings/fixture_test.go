@@ -14,10 +14,10 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest/syncer/syncertest"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
 	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/internal/tools/toolstest"
 	"github.com/musette/musette/internal/tools/withings"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
 // athlete is a user in Los Angeles, where it is 03:00 on 15 June 2026, whose

@@ -10,22 +10,31 @@ import (
 
 	"github.com/musette/musette/internal/provider/simulator"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
-	"github.com/musette/musette/internal/provider/withings/withingstest"
 	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/internal/tools/toolstest"
+	"github.com/musette/musette/internal/tools/withings/withingstest"
 )
 
-func TestSyncedDataIsServedWhileWithingsIsDown(t *testing.T) {
-	a := newAthlete(t, withingstest.Account())
-	a.vendor.Faults.Script(func(int, *http.Request) simulator.Fault { return simulator.HTML(http.StatusBadGateway) })
-	for name, check := range map[string]func(athlete){"measures": checkMeasures, "summaries": checkSummaries, "nights": checkNights, "signals": checkSignals, "refusals": checkRefusals} {
+func TestToolsOnOneAccount(t *testing.T) {
+	shared := newAthlete(t, withingstest.Account())
+	run := func(name string, check func(athlete)) {
 		t.Run(name, func(t *testing.T) {
-			a := a
+			a := shared
 			a.T = t
 			a.rig.Advance(time.Minute) // for the limit on calls
 			check(a)
 		})
 	}
+	run("listing", checkListing)
+	run("other users", checkNoToolReachesAnotherUser)
+	run("what is not synced is asked live", checkLive)
+
+	shared.vendor.Faults.Script(func(int, *http.Request) simulator.Fault { return simulator.HTML(http.StatusBadGateway) })
+	run("measures while Withings is down", checkMeasures)
+	run("summaries while it is down", checkSummaries)
+	run("nights while it is down", checkNights)
+	run("signals while it is down", checkSignals)
+	run("refusals", checkRefusals)
 }
 
 func checkMeasures(a athlete) {
@@ -125,15 +134,14 @@ func checkRefusals(a athlete) {
 	}
 }
 
-func TestWhatIsNotSyncedIsAskedLive(t *testing.T) {
-	a := newAthlete(t, withingstest.Account())
+func checkLive(a athlete) {
 	day := a.call("get_intraday_activity", `{"startdate":"2026-06-13","max_points":2}`)
 	a.wantTable(day, `[["time","steps","hr_bpm","min_hr_bpm","max_hr_bpm"],["2026-06-13T00:00:00-07:00",1440,70,70,70],["2026-06-13T11:58:00-07:00",1440,70.8,70,180]]`)
 	a.want(day["stats"], `{"steps":{"samples":288,"total":2880},"hr_bpm":{"samples":288,"min":70,"mean":70.4,"max":180}}`)
 	a.wantTable(a.call("get_intraday_activity", `{"from_time":"2026-06-13T23:55","to_time":"2026-06-14T00:00","data_fields":"steps"}`),
 		`[["time","steps"],["2026-06-13T23:55:00-07:00",10],["2026-06-14T00:00:00-07:00",10]]`)
 	// The clocks went back on this day, which is longer than Withings answers at once.
-	a.want(at(a.call("get_intraday_activity", `{"startdate":"2025-11-02"}`), "stats", "steps"), `{"samples":300,"total":3000}`)
+	a.want(at(a.call("get_intraday_activity", `{"startdate":"2025-11-02","max_points":1}`), "stats", "steps"), `{"samples":300,"total":3000}`)
 	a.want(at(a.call("get_intraday_activity", `{}`), "stats", "steps", "samples"), `37`)
 
 	// They went forward in this night.
@@ -147,7 +155,7 @@ func TestWhatIsNotSyncedIsAskedLive(t *testing.T) {
 	a.vendor.Sim.Change(withingstest.UserID, func(account *withingssim.Account) { account.Intraday = nil })
 	a.rig.Advance(time.Minute)
 	if got := a.call("get_intraday_activity", `{}`); len(at(got, "rows").([]any)) != 0 || !strings.Contains(got["note"].(string), "no samples") {
-		t.Errorf("got %v", got)
+		a.T.Errorf("got %v", got)
 	}
 }
 
@@ -174,7 +182,7 @@ func TestPagesLeaveNothingOut(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 
-	const january = `{"startdate":"2026-01-01","enddate":"2026-01-31"`
+	const january = `{"startdate":"2026-01-01","enddate":"2026-01-31","max_points":2`
 	week := a.call("get_sleep", january+`}`)
 	rest := a.call("get_sleep", fmt.Sprintf(january+`,"cursor":%q}`, week["next_cursor"]))
 	a.want([]any{at(week, "nights", 0, "date"), at(week, "nights", 6, "date"), at(rest, "nights", 0, "date"), len(at(rest, "nights").([]any)), rest["next_cursor"]},
