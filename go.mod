@@ -37,6 +37,7 @@ require (
 	gorm.io/driver/postgres v1.6.3
 	gorm.io/driver/sqlite v1.6.0
 	gorm.io/gorm v1.31.2
+	howett.net/plist v1.0.1
 	modernc.org/sqlite v1.63.0
 )
 
