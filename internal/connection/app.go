@@ -80,7 +80,7 @@ func (s *Service) savedApp(ctx context.Context, db *store.Store, name string) (m
 	}
 	if s.unseal(sealed, "app "+name, &saved) != nil {
 		// After the loss of the secret key, an admin can only enter the values again.
-		return map[string]string{}, nil
+		return map[string]string{}, nil //nolint:nilerr
 	}
 	return saved, nil
 }
