@@ -15,8 +15,10 @@ import (
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/ingest/syncer"
 	"github.com/musette/musette/internal/jobs"
+	"github.com/musette/musette/internal/provider/gymtimer"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
+	"github.com/musette/musette/internal/strength"
 )
 
 // app is one installation, with its parts wired together.
@@ -35,6 +37,7 @@ type app struct {
 	connections *connection.Service
 	syncer      *syncer.Service
 	downloads   *download.Service
+	strength    *strength.Service
 }
 
 // withApp opens and migrates the installation, runs work on it, and closes it.
@@ -86,6 +89,7 @@ func (a *app) wireServices() error {
 	})
 	a.syncer = syncer.New(a.db, a.queue, a.connections, a.ingest, a.now, a.log)
 	a.downloads = download.New(a.db, a.accounts, download.DefaultUserBytes, a.now)
+	a.strength = strength.New(a.history, a.syncer, clientOf[*gymtimer.Client](a.providers), a.now)
 	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
 	a.queue.Every(time.Minute, "prune_downloads", a.downloads.Prune)
 	return nil

@@ -56,6 +56,7 @@ func TestDemo(t *testing.T) {
 
 	t.Run("is labelled and has every account and tool", d.checkAccounts)
 	t.Run("questions", d.checkQuestions)
+	t.Run("each account can be connected again in a browser", d.checkReconnecting)
 
 	held, _ := os.ReadDir(temporary)
 	i.must(server.Process.Signal(syscall.SIGHUP))
@@ -110,7 +111,7 @@ func (d runningDemo) checkAccounts(t *testing.T) {
 		}
 	}
 	documented, err := os.ReadFile(toolsDoc)
-	if listed := d.agent.ToolNames(); err != nil || len(listed) != strings.Count(string(documented), "\n| `") {
+	if listed := d.agent.ToolNames(); err != nil || len(listed) != strings.Count(string(documented), "\n| `")-len(prompts()) {
 		t.Errorf("the key lists %d tools, which are not those of docs/tools.md: %v", len(listed), err)
 	}
 }

@@ -32,6 +32,7 @@ func (d runningDemo) checkQuestions(t *testing.T) {
 		"14 does late training hurt my sleep":               (*asker).lateTraining,
 		"15 my five longest runs ever":                      (*asker).longestRuns,
 		"16 which of my data is stale or missing":           (*asker).staleData,
+		"17 what was my power at VT2 in my last test":       (*asker).powerAtVT2,
 	} {
 		t.Run(name, func(t *testing.T) {
 			q := &asker{T: t, agent: d.agent, truth: d.truth, today: d.life.Today}

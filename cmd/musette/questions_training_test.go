@@ -115,3 +115,11 @@ func (q *asker) longestRuns() {
 		q.near("its distance", got[i]["distance_m"], run.DistanceM, 0.5)
 	}
 }
+
+func (q *asker) powerAtVT2() {
+	tests, _ := q.call("tw_get_activities", `{"activity_types":["test"],"limit":1}`)["results"].([]any)
+	found := q.call("tw_compute_power_at_threshold", `{"activity_id":"%s"}`, at(append(tests, nil)[0], "id"))["power_at_threshold"]
+	vt1, vt2, _ := q.truth.LastRampTest().Breakpoints()
+	q.near("the power at VT1", at(found, "vt1", "power_watts"), vt1.PowerW, 3)
+	q.near("the power at VT2", at(found, "vt2", "power_watts"), vt2.PowerW, 3)
+}

@@ -4,18 +4,28 @@ import (
 	"context"
 	"slices"
 
+	"github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/internal/tools/core"
-	"github.com/musette/musette/internal/tools/withings"
+	strengthtools "github.com/musette/musette/internal/tools/strength"
+	tymeweartools "github.com/musette/musette/internal/tools/tymewear"
+	withingstools "github.com/musette/musette/internal/tools/withings"
 )
 
 // declarations lists the tools of every toolset.
 func (a *app) declarations() []tools.Tool {
 	return slices.Concat(
 		core.Tools(a.history, a.accounts),
-		withings.Tools(a.history, a.connections),
+		withingstools.Tools(a.history, a.connections),
+		tymeweartools.Tools(tymeweartools.Services{
+			Client: clientOf[*tymewear.Client](a.providers), History: a.history, Connections: a.connections, Syncer: a.syncer, Downloads: a.downloads,
+		}),
+		strengthtools.Tools(a.strength),
 	)
 }
+
+// prompts lists those of every toolset.
+func prompts() []tools.Prompt { return strengthtools.Prompts() }
 
 // tools makes the MCP server.
 func (a *app) tools() (*tools.Server, error) {
@@ -24,7 +34,7 @@ func (a *app) tools() (*tools.Server, error) {
 		return nil, err
 	}
 	server.Watch(labelled(a.label, core.Watcher(a.connections, a.now, core.Patience)))
-	return server, nil
+	return server, server.AddPrompts(prompts()...)
 }
 
 // labelled puts a label, if there is one, before a watcher's own sentences.

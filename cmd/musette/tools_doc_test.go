@@ -85,6 +85,10 @@ func describeTools(t *testing.T, a *app) (string, error) {
 			doc += fmt.Sprintf("\n## %s\n\n| %d tools | Use | Arguments |\n|---|---|---|\n%s", toolset, len(rows), strings.Join(rows, ""))
 		}
 	}
+	doc += "\n## Prompts\n\n| Prompt | Toolset | Use |\n|---|---|---|\n"
+	for _, prompt := range prompts() {
+		doc += fmt.Sprintf("| `%s` | %s | %s |\n", prompt.Name, prompt.Toolset, prompt.Description)
+	}
 	return doc, nil
 }
 

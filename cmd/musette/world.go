@@ -8,6 +8,7 @@ import (
 
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/garmin"
+	"github.com/musette/musette/internal/provider/gymtimer"
 	"github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/safehttp"
@@ -35,7 +36,18 @@ func providers() []provider.Provider {
 		garmin.New(garmin.Live()),
 		withings.New(withings.Live()),
 		tymewear.New(tymewear.Live()),
+		gymtimer.New(gymtimer.Live()),
 	}
+}
+
+// clientOf picks a vendor's client out of the providers, for the tools that call it.
+func clientOf[Client provider.Provider](providers []provider.Provider) (client Client) {
+	for _, p := range providers {
+		if found, ok := p.(Client); ok {
+			return found
+		}
+	}
+	return client
 }
 
 // environment is the variables by name.

@@ -51,7 +51,7 @@ type Vendors struct {
 // Start serves the simulators until Close.
 func Start(a *athlete.Athlete, now func() time.Time) (*Vendors, error) {
 	v := &Vendors{athlete: a, now: now}
-	for _, start := range []func() (vendor, error){v.garmin, v.withings, v.tymewear} {
+	for _, start := range []func() (vendor, error){v.garmin, v.withings, v.tymewear, v.gymtimer} {
 		started, err := start()
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("cannot serve a simulator on loopback: %w", err), v.Close())

@@ -8,6 +8,8 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
+	"github.com/musette/musette/internal/provider/gymtimer"
+	"github.com/musette/musette/internal/provider/gymtimer/cloudkitsim"
 	"github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/provider/tymewear/tymewearsim"
 	"github.com/musette/musette/internal/provider/withings"
@@ -78,4 +80,31 @@ func (v *Vendors) tymewear() (vendor, error) {
 			return err
 		},
 	}, cmp.Or(err, filesErr)
+}
+
+func (v *Vendors) gymtimer() (vendor, error) {
+	simulator := cloudkitsim.New(v.now)
+	phone := simulator.Account(Email)
+	phone.Save(gymLibrary(v.athlete)...)
+	address, err := v.serve(v.fed(simulator, v.workouts(func(w athlete.Workout) {
+		if w.Legs[0].Sport == fitness.Strength {
+			phone.Save(gymSession(w))
+		}
+	})))
+	return vendor{
+		client:   gymtimer.New(gymtimer.Config{BaseURL: address, AssetDomain: cloudkitsim.AssetDomain}),
+		settings: map[string]string{"MUSETTE_GYMTIMER_API_TOKEN": cloudkitsim.APIToken},
+		hint:     "Apple ID " + Email + ", weights in kilograms",
+		signIn: func(s signIn) error {
+			simulator.Configure(func(settings *cloudkitsim.Settings) { settings.Callback = s.connections.CallbackURL(s.provider) })
+			_, err := s.submit(gymtimer.StartForm)
+			if err == nil {
+				err = s.comeBack(phone.SignIn(true))
+			}
+			if err == nil {
+				_, err = s.submit(gymtimer.UnitForm, gymtimer.UnitOption, "kg")
+			}
+			return err
+		},
+	}, err
 }
