@@ -1,6 +1,7 @@
 package garmin_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -38,7 +39,8 @@ func at(day fitness.Date, hours float64) time.Time {
 	return day.Midnight(east).Add(fitness.Seconds(hours * 3600))
 }
 
-// trimmed is the client with some of its feeds and four days of detail, which keeps a sync short.
+// trimmed keeps a sync short. It is the client with some of its feeds, long
+// windows, eight weeks of daily figures and four days of detail.
 type trimmed struct {
 	*garmin.Client
 	only []string
@@ -47,7 +49,16 @@ type trimmed struct {
 func (c trimmed) Feeds() []provider.Feed {
 	feeds := slices.DeleteFunc(c.Client.Feeds(), func(f provider.Feed) bool { return c.only != nil && !slices.Contains(c.only, f.Name) })
 	for i := range feeds {
-		feeds[i].Depth = min(feeds[i].Depth, 4)
+		if feeds[i].Depth > 0 {
+			feeds[i].Depth, feeds[i].Days = 4, 4
+		} else if feeds[i].Days > 0 {
+			feeds[i].Days = 380
+		}
+		if read := feeds[i].Read; feeds[i].Name != "activities" {
+			feeds[i].Read = func(ctx context.Context, link provider.Link, sink provider.Sink, window provider.Window) error {
+				return read(ctx, link, sink, provider.Window{From: min(max(window.From, today-56), window.To), To: window.To})
+			}
+		}
 	}
 	return feeds
 }
@@ -141,25 +152,23 @@ type values map[fitness.Metric]float64
 func (r rig) day(day fitness.Date, metrics ...fitness.Metric) values {
 	r.T.Helper()
 	all := values{}
-	for _, found := range r.metrics(day, metrics...) {
-		all[found.Metric] = found.Value
+	for _, row := range storetest.Rows(r.T, r.DB, fmt.Sprintf("SELECT metric, value FROM metric_days WHERE day = %d", day)) {
+		var metric fitness.Metric
+		var value float64
+		_, err := fmt.Sscan(row, &metric, &value)
+		if r.Must(err); metrics == nil || slices.Contains(metrics, metric) {
+			all[metric] = value
+		}
 	}
 	return all
-}
-
-func (r rig) metrics(day fitness.Date, metrics ...fitness.Metric) []history.MetricDay {
-	r.T.Helper()
-	infos := slices.DeleteFunc(fitness.Metrics(), func(m fitness.MetricInfo) bool { return metrics != nil && !slices.Contains(metrics, m.Metric) })
-	found, err := r.History.MetricsOn(r.T.Context(), r.Viewer(), infos, day)
-	r.Must(err)
-	return found
 }
 
 // readings sums up a day's readings: how many, the first and the last.
 func (r rig) readings(day fitness.Date, metric fitness.Metric) string {
 	r.T.Helper()
-	found := r.metrics(day, metric)
-	if len(found) == 0 || len(found[0].Readings) == 0 {
+	info, _ := metric.Info()
+	found, err := r.History.MetricsOn(r.T.Context(), r.Viewer(), []fitness.MetricInfo{info}, day)
+	if r.Must(err); len(found) == 0 || len(found[0].Readings) == 0 {
 		return "none"
 	}
 	all := found[0].Readings

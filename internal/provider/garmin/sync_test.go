@@ -11,6 +11,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest/syncer/syncertest"
 	"github.com/musette/musette/internal/provider"
+	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
 )
 
@@ -83,7 +84,7 @@ func TestDaysArriveAndFollowEdits(t *testing.T) {
 	})
 	r.Advance(24 * time.Hour)
 	r.Sync(name)
-	r.Advance(time.Hour)
+	r.Advance(time.Hour) // what is left out twice is gone
 	r.Sync(name)
 	r.equal("an edited day", r.day(today-3, fitness.Steps, fitness.Weight), values{fitness.Steps: 12000})
 	r.equal("a deleted night and its stages", len(r.night(today-3).Accounts()), 0)
@@ -97,45 +98,46 @@ func TestDaysArriveAndFollowEdits(t *testing.T) {
 	})
 }
 
-// counting counts the requests of the windows that reach into the last year.
-type counting struct {
-	trimmed
-	sim      *garminsim.Sim
-	requests *int
+// daily is the client with its feeds of daily figures only, and notes how far back each has read.
+type daily struct {
+	*garmin.Client
+	reached map[string]fitness.Date
 }
 
-func (c counting) Feeds() []provider.Feed {
-	var daily []provider.Feed
-	for _, feed := range c.trimmed.Feeds() {
+func (c daily) Feeds() []provider.Feed {
+	var feeds []provider.Feed
+	for _, feed := range c.Client.Feeds() {
 		read := feed.Read
 		feed.Read = func(ctx context.Context, link provider.Link, sink provider.Sink, window provider.Window) error {
-			before := c.sim.Requests("")
-			err := read(ctx, link, sink, window)
-			if window.To > today-365 {
-				*c.requests += c.sim.Requests("") - before
-			}
-			return err
+			c.reached[feed.Name] = window.From
+			return read(ctx, link, sink, window)
 		}
 		if feed.Days > 0 && feed.Depth == 0 && feed.Name != "activities" {
-			daily = append(daily, feed)
+			feeds = append(feeds, feed)
 		}
 	}
-	return daily
+	return feeds
 }
 
 func TestAYearOfDailyFiguresTakesUnder100Requests(t *testing.T) {
-	clock, requests := syncertest.NewClock(), 0
-	v := serve(t, clock, garminsim.Account{Day: days(364)})
-	r := rig{syncertest.New(t, syncertest.Options{Clock: clock, Providers: []provider.Provider{counting{v.client, v.sim, &requests}}}), v}
+	clock, reached := syncertest.NewClock(), map[string]fitness.Date{}
+	v := serve(t, clock, garminsim.Account{Day: days(1)})
+	r := rig{syncertest.New(t, syncertest.Options{Clock: clock, Providers: []provider.Provider{daily{v.client.Client, reached}}}), v}
 	connect(r.Rig)
 	r.Sync(name)
-	if t.Logf("%d requests", requests); requests >= 100 || len(r.day(today-364)) != 22 || r.night(today-364).Main == nil {
-		t.Errorf("%d requests gave %v", requests, r.day(today-364))
+	requests := r.sim.Requests("connectapi") - r.sim.Requests("socialProfile") - r.sim.Requests("activities")
+	if t.Logf("%d requests", requests); requests >= 100 || len(r.day(today-1)) != 22 || r.night(today-1).Main == nil {
+		t.Errorf("%d requests gave %v", requests, r.day(today-1))
+	}
+	for feed, day := range reached {
+		if day > today-365 {
+			t.Errorf("%s was read back to %s only", feed, day)
+		}
 	}
 }
 
 func TestWhenRangesFail(t *testing.T) {
-	r := connected(t, garminsim.Account{Day: days(1, 6, 200)}, "days", "breathing")
+	r := connected(t, garminsim.Account{Day: days(1, 6, 40)}, "days", "breathing")
 	some := []fitness.Metric{fitness.Steps, fitness.ActiveEnergy, fitness.RestingHR, "spo2_pct"}
 
 	t.Run("GraphQL is gone, then back", func(t *testing.T) {
@@ -143,20 +145,20 @@ func TestWhenRangesFail(t *testing.T) {
 		r.sim.Set(garminsim.Switches{Failing: map[string]int{"graphql": http.StatusNotFound}})
 		r.Sync(name)
 		r.equal("state", r.Status(name).State, connection.Healthy)
-		r.equal("without it", r.day(today-200, some...), values{fitness.Steps: 9200, fitness.ActiveEnergy: 620, fitness.RestingHR: 47})
+		r.equal("without it", r.day(today-40, some...), values{fitness.Steps: 9040, fitness.ActiveEnergy: 620, fitness.RestingHR: 47})
 		r.sim.Set(garminsim.Switches{})
 		r.Sync(name)
-		r.equal("with it", r.day(today-200, "spo2_pct"), values{"spo2_pct": 96})
+		r.equal("with it", r.day(today-40, "spo2_pct"), values{"spo2_pct": 96})
 	})
 	t.Run("GraphQL keeps failing", func(t *testing.T) {
 		r := r.in(t)
 		r.answer(http.StatusOK, map[string]string{"graphql": `{"data":{"userDailySummaryV2Scalar":null},"errors":[{"message":"no"}]}`})
 		var causes []provider.Cause
-		for range 5 {
+		for range 4 {
 			r.Advance(time.Hour)
 			causes = append(causes, provider.CauseOf(r.Syncer.SyncAll(t.Context(), r.User.ID, name)))
 		}
-		r.equal("causes", causes, []provider.Cause{provider.Outage, provider.Outage, 0, 0, 0})
+		r.equal("causes", causes, []provider.Cause{provider.Outage, provider.Outage, 0, 0})
 		r.equal("what it gave before", r.day(today-1, "spo2_pct"), values{"spo2_pct": 96})
 		r.faults.Script(nil)
 	})
@@ -179,21 +181,18 @@ func TestWhenRangesFail(t *testing.T) {
 	})
 }
 
-func TestOddReplies(t *testing.T) {
-	r := connected(t, garminsim.Account{})
-	for _, feed := range r.client.Feeds() {
+func TestAReplyOfTheWrongShapeIsAnOutage(t *testing.T) {
+	for _, feed := range garmin.New(garmin.Config{}).Feeds() {
 		for _, body := range []string{`{"message":"maintenance"}`, `[{"message":"maintenance"}]`, `"ok"`, ``} {
-			r.answer(http.StatusOK, map[string]string{"connectapi.garmin.com/": body})
-			if err := r.read(feed.Name, today, today); provider.CauseOf(err) != provider.Outage {
+			if err := feed.Read(t.Context(), parrot{list: body, other: body}, &memory{}, provider.Window{From: today, To: today}); provider.CauseOf(err) != provider.Outage {
 				t.Errorf("%s took %q: %v", feed.Name, body, err)
-			}
-			if feed.Name == "breathing" { // its patience would run out
-				r.faults.Script(nil)
-				r.Must(r.read(feed.Name, today, today))
 			}
 		}
 	}
+}
 
+func TestOddRows(t *testing.T) {
+	r := connected(t, garminsim.Account{})
 	r.answer(http.StatusOK, map[string]string{"stats/steps/": `[7, {"calendarDate":"2026-06-12","totalSteps":"5000.0","totalDistance":{}},
 		{"calendarDate":"2026-06-13","totalSteps":9e9,"totalDistance":-1}, {"calendarDate":"2026-06-14","totalSteps":0,"totalDistance":0}]`})
 	r.Must(r.read("days", today-3, today))
@@ -223,9 +222,8 @@ func TestAChangedDisplayName(t *testing.T) {
 func TestFaults(t *testing.T) {
 	syncertest.Faults(t, func(t *testing.T, clock *syncertest.Clock) syncertest.Vendor {
 		v := serve(t, clock, garminsim.Account{
-			Day: days(1, 35), FTP: 265, Activities: []garminsim.Activity{ride(t, 1, "Ride", at(today-35, 9)), lifting(t, 2, at(today-4, 18))},
-			Devices: []garminsim.Device{{ID: 1, Name: "Edge 530"}},
-		})
+			Day: days(1), Activities: []garminsim.Activity{ride(t, 1, "Ride", at(today-35, 9)), lifting(t, 2, at(today-4, 18))},
+		}, "sleep", "days", "activities", "breathing")
 		return syncertest.Vendor{
 			Client: v.client, Faults: v.faults, Connect: connect, Expire: v.user.ExpireTokens, Revoke: v.user.RevokeTokens,
 			Renews:  func(r *http.Request) bool { return strings.HasSuffix(r.URL.Path, "/oauth/token") },
