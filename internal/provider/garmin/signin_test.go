@@ -16,13 +16,13 @@ import (
 )
 
 // refuses submits a form that must fail, with some words beside a field.
-func (r rig) refuses(field, words, form string, fields ...string) error {
+func (r rig) refuses(field, words, form string, fields ...string) provider.Cause {
 	r.T.Helper()
 	_, err := r.Submit(name, form, fields...)
 	if said := fitness.AsError(err); err == nil || said.Field != field || !strings.Contains(said.Message, words) {
 		r.T.Errorf("got %v beside %q, want %q beside %q", err, said.Field, words, field)
 	}
-	return err
+	return provider.CauseOf(err)
 }
 
 // accepts submits a form that must connect, with tokens that work.
@@ -106,8 +106,8 @@ func TestABlockedServerUsesATicket(t *testing.T) {
 	for i, block := range []garminsim.Block{garminsim.Challenge, garminsim.TooMany, garminsim.TooManyJSON} {
 		r.Advance(25 * time.Hour)
 		r.sim.Set(garminsim.Switches{Blocked: block})
-		err := r.refuses("", "refuses sign-ins from this server's address", "password", "email", email, "password", password)
-		r.equal("cause", provider.CauseOf(err), provider.Blocked)
+		cause := r.refuses("", "refuses sign-ins from this server's address", "password", "email", email, "password", password)
+		r.equal("cause", cause, provider.Blocked)
 		r.refuses("", "other ways", "password", "email", email, "password", password)
 		r.equal("attempts", r.user.PasswordAttempts(), i+1)
 	}
