@@ -31,7 +31,7 @@ func (r *run) readRecent(ctx context.Context) error {
 	feeds := r.client.Feeds()
 	for _, feed := range feeds {
 		state := r.progress.Feeds[feed.Name]
-		if feed.Every == 0 {
+		if feed.Every < connection.StaleAfter {
 			state.Label = feed.Label
 		}
 		r.progress.Feeds[feed.Name] = state

@@ -49,7 +49,7 @@ func (c *Client) Feeds() []provider.Feed {
 		dated("workouts", "workouts", c.readWorkouts, KindWorkout),
 		dated("heart", "ECGs", optional(c.readHearts, KindHeart, KindHeartSignal), KindHeart, KindHeartSignal),
 		dated("stetho", "stethoscope records", optional(c.readStethos, KindStetho, KindStethoSignal), KindStetho, KindStethoSignal),
-		{Name: "changes", Label: "measurements, sleep and activity", Read: c.readChanges},
+		{Name: "changes", Label: "edits", Read: c.readChanges},
 		{Name: "devices", Label: "devices", Every: time.Hour, Read: optional(c.readDevices)},
 		{Name: "goals", Label: "goals", Every: time.Hour, Read: optional(c.readGoals)},
 		{Name: "webhooks", Label: "notifications", Every: 24 * time.Hour, Read: c.keepSubscribed},
