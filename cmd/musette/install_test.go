@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -107,9 +108,14 @@ type process struct {
 
 func (i install) start(stdin string, args ...string) *process {
 	i.Helper()
+	return i.startReading(strings.NewReader(stdin), args...)
+}
+
+func (i install) startReading(stdin io.Reader, args ...string) *process {
+	i.Helper()
 	ctx, kill := context.WithCancel(context.Background())
 	p := &process{Cmd: exec.CommandContext(ctx, i.program, args...), ended: make(chan struct{})}
-	p.Env, p.Stdin, p.Stdout, p.Stderr = i.env, strings.NewReader(stdin), &p.stdout, &p.stderr
+	p.Env, p.Stdin, p.Stdout, p.Stderr = i.env, stdin, &p.stdout, &p.stderr
 	i.must(p.Start())
 	go func() { _ = p.Wait(); close(p.ended) }()
 	i.Cleanup(func() {

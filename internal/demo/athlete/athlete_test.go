@@ -56,7 +56,7 @@ func checkStory(t *testing.T, a *Athlete, now time.Time) {
 	_, watts := q.Intervals()
 	between("the fade", 1-watts[4]/watts[0], 0.09, 0.11)
 	between("FTP against its setting", 0.95*q.BestPower(q.Last(30), 1200).Value/q.Setting().FTPW, 1.07, 1.11)
-	between("metres a beat against spring", q.MetresPerBeat(q.Last(30))/q.MetresPerBeat(q.Spring()), 1.015, 1.15)
+	between("metres a beat against spring", q.MetresPerBeat(q.Last(30))/q.MetresPerBeat(q.Spring()), 1.025, 1.15)
 	between("the easy share of the hard month", q.EasyShare(q.HardMonth(), 0.85), 0, 0.3)
 	between("the easy share now", q.EasyShare(q.Last(30), 0.85), 0.65, 0.95)
 	between("the cost of late training", q.AsleepAfter(q.Last(180), false)-q.AsleepAfter(q.Last(180), true), 30, 55)

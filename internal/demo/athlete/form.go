@@ -22,9 +22,11 @@ func (a *Athlete) ability(day fitness.Date) Thresholds {
 	years := 1 - 0.2*(1-math.Exp(float64(before-tested)/1100))
 	season := 1 + 0.02*math.Cos(2*math.Pi*float64(before.Time().YearDay()-215)/365)
 	form := years * season * (1 + 0.09*clamp(float64(day-tested)/(lastTestAgo-climbAgo), 0, 1))
+	// Running also gained quickly two months ago, so that even in July it is clearly faster than in spring.
+	economy := 1 + 0.03*clamp(float64(55-a.ago(day))/25, 0, 1)
 	return Thresholds{
 		Day: day, FTPW: math.Round(255 * form),
-		RunMps: fitness.Round(3.85*math.Pow(form, 0.65), 2), SwimMps: fitness.Round(0.98*math.Pow(form, 0.3), 2),
+		RunMps: fitness.Round(3.85*economy*math.Pow(form, 0.5), 2), SwimMps: fitness.Round(0.98*math.Pow(form, 0.3), 2),
 		VO2max: fitness.Round(53*math.Pow(form, 0.6), 1), RideVO2max: fitness.Round(52*math.Pow(form, 0.7), 1),
 	}
 }
