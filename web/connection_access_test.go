@@ -48,8 +48,3 @@ func (w *world) addConnection(t *testing.T, owner webtest.Person) {
 	w.ids["garmin"] = "garmin"
 	w.markers = append(w.markers, "Reading your latest data")
 }
-
-const (
-	vendorEmail    = "rider@example.org"
-	vendorPassword = "Vendor-Pass-7731"
-)

@@ -1,0 +1,121 @@
+package web_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/musette/musette/internal/provider/garmin/garminsim"
+	"github.com/musette/musette/web/webtest"
+)
+
+// One browser does it all, since starting one costs more than any of the steps.
+func TestConnectingEachProviderInABrowser(t *testing.T) {
+	t.Parallel()
+	a := newAthlete(t)
+	b := a.site.Browser()
+	b.SignIn(a.Email)
+	b.Open("/connections")
+	inspect(t, b, "connections-none")
+	connectTymeWear(a, b)
+	connectWithingsByOAuth(a, b)
+	connectGarminWithACode(a, b)
+	reconnectGarminWithAFile(a, b)
+}
+
+func sendPassword(b *webtest.Browser, password string) {
+	b.Type("#password-email", vendorEmail)
+	b.Type("#password-password", password)
+	b.Follow("#form-password button")
+}
+
+func wantAddress(a athlete, b *webtest.Browser, path string) {
+	a.t.Helper()
+	if at := webtest.Run(b, chromedp.Evaluate[string]("location.href")); at != a.site.URL+path {
+		a.t.Errorf("the address bar has %s, want %s", at, path)
+	}
+}
+
+func connectTymeWear(a athlete, b *webtest.Browser) {
+	b.Follow("#account-tymewear a")
+	sendPassword(b, "not the password")
+	inspect(a.t, b, "tymewear-refused")
+	sendPassword(b, vendorPassword)
+	b.Follow(".back")
+	b.WaitText("#account-tymewear", "Syncing")
+	a.site.WorkSyncs()
+	a.site.WorkSyncs()
+	b.WaitText("#account-tymewear", "Healthy")
+	// This form came with a poll, and so without a token.
+	b.Follow("#account-tymewear button")
+	b.WaitText(".flash", "will be synced")
+	a.wantData("Activities from", "list_activities", `{}`, "Ramp test")
+}
+
+func connectWithingsByOAuth(a athlete, b *webtest.Browser) {
+	b.Follow("#account-withings a")
+	inspect(a.t, b, "withings-connect")
+	b.Click("#form-oauth button")
+	b.Do(chromedp.WaitVisible(chromedp.CSS("#allow")))
+	if referrer := webtest.Run(b, chromedp.Evaluate[string]("document.referrer")); referrer != "" {
+		a.t.Errorf("Withings learns of %s", referrer)
+	}
+	b.Follow("#allow")
+	b.WaitText(".flash", "Withings is connected")
+	wantAddress(a, b, "/connections/withings")
+	a.site.WorkSyncs()
+	a.wantData("Body from", "get_wellness", `{"metrics":["weight_kg"]}`, "71.3")
+}
+
+func connectGarminWithACode(a athlete, b *webtest.Browser) {
+	b.Open("/connections/garmin")
+	inspect(a.t, b, "garmin-connect")
+	sendPassword(b, vendorPassword)
+	inspect(a.t, b, "garmin-code")
+	a.site.SwitchReplica()
+	b.Type("#code-code", securityCode)
+	b.Follow("#form-code button.primary")
+	a.site.WorkSyncs()
+	b.WaitText("#facts", "Forerunner 965")
+	inspect(a.t, b, "garmin-syncing")
+	a.wantData("Activities from Garmin", "list_activities", `{}`, "Canal run")
+	if tries := a.garmin.PasswordAttempts(); tries != 1 {
+		a.t.Errorf("the password was sent %d times", tries)
+	}
+
+	wantText(a.t, a.Get("/connections/garmin"), "#facts", "Firmware 22.24", "20:34", "160.93 km", "3,048 m")
+	a.Get("/settings").Form("/settings").Set("units", "imperial").Submit()
+	wantText(a.t, a.Get("/connections/garmin"), "#facts", "100 mi", "10,000 ft")
+	a.Get("/connections/withings").WantNone("Forerunner")
+	other := a.site.AddAdmin("admin@example.com")
+	for _, address := range []string{"/connections/garmin", "/admin/connections/garmin"} {
+		other.Get(address).Want(http.StatusOK).WantNone("Forerunner", "20:34")
+	}
+}
+
+func reconnectGarminWithAFile(a athlete, b *webtest.Browser) {
+	a.garmin.RevokeTokens()
+	a.site.WorkSyncs()
+	for _, page := range []string{"coverage", "connections", ""} {
+		b.Open("/" + page)
+		inspect(a.t, b, "signed-out-"+page)
+	}
+	a.site.Vendors.Garmin.Set(garminsim.Switches{Blocked: garminsim.TooMany})
+	a.sendPassword("garmin", vendorPassword).Want(http.StatusServiceUnavailable)
+	b.Follow(".account-alert a")
+	inspect(a.t, b, "garmin-blocked")
+
+	file := filepath.Join(a.t.TempDir(), "garmin_tokens.json")
+	check(a.t, os.WriteFile(file, []byte(a.garmin.TokenFile()), 0o600))
+	b.Do(chromedp.SetUploadFiles(chromedp.CSS("#token_file-file"), []string{file}))
+	b.Follow("#form-token_file button")
+	b.WaitText(".flash", "Garmin is connected")
+	a.garmin.Change(func(account *garminsim.Account) { account.Activities[0].Name = "Towpath run" })
+	must(a.site.Connections.Disconnect(a.t.Context(), a.ID, "withings", true))(a.t)
+	a.site.WorkSyncs()
+	a.wantData("Activities from Garmin", "list_activities", `{}`, "Towpath run")
+	a.wantNoSecret("garmin", vendorPassword, securityCode, "SERIAL77", "eyJ")
+}
