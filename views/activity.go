@@ -130,9 +130,11 @@ func (a Activity) strokeRows(m measures) (rows []readingRow) {
 // setRemark spells out a device's slug, and leaves a name from a log as it was written.
 func setRemark(set fitness.Set) string {
 	isSlug := set.Exercise == strings.ToLower(set.Exercise) && !strings.Contains(set.Exercise, " ")
-	kind := map[string]string{"warmup": "warm-up", "failure": "to failure", "drop": "drop set"}[set.Kind]
-	parts := []string{either(isSlug, slugLabel(set.Exercise), set.Exercise), kind, set.Notes}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+	return joined(either(isSlug, slugLabel(set.Exercise), set.Exercise), setKindName(set.Kind), set.Notes)
+}
+
+func setKindName(kind string) string {
+	return map[string]string{"warmup": "warm-up", "failure": "to failure", "drop": "drop set"}[kind]
 }
 
 // setRows gives each set with the rest that follows it.

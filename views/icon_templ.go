@@ -25,6 +25,7 @@ const (
 	iconHeart    icon = "M12 20 4.6 12.4a4.7 4.7 0 0 1 7.4-5.7 4.7 4.7 0 0 1 7.4 5.7z"
 	iconPlug     icon = "M9 3v5M15 3v5M6 8h12v4a6 6 0 0 1-12 0zM12 18v3"
 	iconWatch    icon = "M7 7h10v10H7zM9 7l.5-4h5l.5 4M9 17l.5 4h5l.5-4M12 10v2.5h2"
+	iconBarbell  icon = "M8 12h8M5 7h3v10H5zM16 7h3v10h-3zM2.5 12H5M19 12h2.5"
 	iconMore     icon = "M4 7h16M4 12h16M4 17h16"
 )
 
@@ -52,7 +53,7 @@ func (i icon) svg() templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(i)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icon.templ`, Line: 23, Col: 77}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/icon.templ`, Line: 24, Col: 77}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {

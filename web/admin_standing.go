@@ -1,8 +1,6 @@
 package web
 
 import (
-	"cmp"
-
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
@@ -84,9 +82,6 @@ func (s *Server) confirmRemoveUser(c echo.Context, m account.Member) error {
 func (s *Server) removeUser(c echo.Context, m account.Member) error {
 	ctx := c.Request().Context()
 	remove := func() error { return s.Accounts.RemoveUser(ctx, userOf(c), m.User.ID) }
-	if s.Connections == nil {
-		return cmp.Or(remove(), done(c, "/admin", "Removed."))
-	}
 	if err := s.Connections.RevokeAfter(ctx, m.User.ID, remove); err != nil {
 		return s.refuseOnMember(c, m, err)
 	}

@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
+	"github.com/musette/musette/internal/provider/gymtimer/cloudkitsim"
 	"github.com/musette/musette/web/webtest"
 )
 
@@ -24,6 +26,9 @@ func TestConnectingEachProviderInABrowser(t *testing.T) {
 	connectWithingsByOAuth(a, b)
 	connectGarminWithACode(a, b)
 	reconnectGarminWithAFile(a, b)
+	phone := a.addGymTimer()
+	connectAppleByPaste(a, b)
+	renewAppleByCallback(a, b, phone)
 }
 
 func sendPassword(b *webtest.Browser, password string) {
@@ -118,4 +123,55 @@ func reconnectGarminWithAFile(a athlete, b *webtest.Browser) {
 	a.site.WorkSyncs()
 	a.wantData("Activities from Garmin", "list_activities", `{}`, "Towpath run")
 	a.wantNoSecret("garmin", vendorPassword, securityCode, "SERIAL77", "eyJ")
+}
+
+// signInAtApple follows the link in this tab, where a person would get a new one.
+func signInAtApple(b *webtest.Browser) {
+	b.Do(chromedp.Navigate(webtest.Run(b, chromedp.Evaluate[string](`document.querySelector("#sign-in a[target=_blank][rel~=noreferrer]").href`))))
+	b.Click("[name=keep]")
+	b.Follow("button")
+}
+
+func chooseKilograms(b *webtest.Browser) {
+	b.Click("#form-unit [value=kg]")
+	b.Follow("#form-unit button.primary")
+	b.WaitText(".flash", "is connected")
+}
+
+func connectAppleByPaste(a athlete, b *webtest.Browser) {
+	b.Open("/connections/gymtimer")
+	b.Follow("#form-start button")
+	inspect(a.t, b, "apple-paste")
+	signInAtApple(b)
+	address := webtest.Run(b, chromedp.Evaluate[string]("location.href"))
+	b.Open("/connections/gymtimer")
+	b.Do(chromedp.SetValue(chromedp.CSS("#paste-address"), address))
+	b.Follow("#form-paste button.primary")
+	inspect(a.t, b, "apple-unit")
+	chooseKilograms(b)
+	a.site.WorkSyncs()
+	a.wantData("Activities from GymTimer", "list_activities", `{}`, "Push day")
+	for name, address := range map[string]string{"history": "/strength", "lift": benchURL, "templates": "/strength/templates", "nutrition": "/strength/nutrition"} {
+		b.Open(address)
+		inspect(a.t, b, "strength-"+name)
+	}
+}
+
+func renewAppleByCallback(a athlete, b *webtest.Browser, phone *cloudkitsim.Account) {
+	a.site.Advance(12 * 24 * time.Hour)
+	a.site.Vendors.CloudKit.Configure(func(s *cloudkitsim.Settings) { s.Callback = a.site.Connections.CallbackURL("gymtimer") })
+	wantText(a.t, a.Get("/coverage"), ".account-alert", "likely to run out 29 Jun")
+	b.Open("/")
+	b.Follow(".account-alert a")
+	inspect(a.t, b, "apple-runs-out")
+	b.Follow("#form-start button")
+	signInAtApple(b)
+	wantAddress(a, b, "/connections/gymtimer")
+	chooseKilograms(b)
+	wantCount(a.t, a.Get("/"), ".account-alert", 0)
+
+	phone.Save(cloudkitsim.Session{ID: "later", TemplateName: "Leg day", Start: a.site.Now().Add(-2 * time.Hour), Duration: time.Hour})
+	check(a.t, a.site.Syncer.SyncAll(a.t.Context(), a.ID, "gymtimer"))
+	wantText(a.t, a.Get("/strength"), "#workouts", "Leg day", "No source has its sets")
+	a.wantNoSecret("gymtimer", cloudkitsim.Canaries()...)
 }

@@ -9,9 +9,6 @@ import (
 
 func (s *Server) connectionRoutes(to gates) {
 	to.user.GET("/connections", s.connectionsPage)
-	if s.Connections == nil {
-		return
-	}
 	to.user.GET("/connections/:provider", s.onAccount(s.accountPage))
 	to.user.POST("/connections/:provider", s.onAccount(s.signInAtVendor), allowBody(maxSignInBytes))
 	to.user.POST("/connections/:provider/cancel", s.onAccount(s.cancelSignIn))

@@ -89,6 +89,7 @@ func TestAConnectionThroughItsStates(t *testing.T) {
 		return page
 	}
 	wantText(t, a.Get("/connections"), "#account-tymewear .badge", "Not connected")
+	wantText(t, a.Get("/connections"), "#account-gymtimer", "GymTimer app", "This is not Apple Health")
 	a.sendPassword("tymewear", vendorPassword).WantPath("/connections/tymewear")
 	wantState("Syncing", 1, "Reading your latest data", "0% of your history")
 	a.Get("/").Want(http.StatusOK, "1 sync under way")

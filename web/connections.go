@@ -28,9 +28,6 @@ func (s *Server) connectionsPage(c echo.Context) error {
 
 // accountsOf says how the user stands with every provider.
 func (s *Server) accountsOf(c echo.Context) (accounts views.Accounts, err error) {
-	if s.Connections == nil {
-		return nil, nil
-	}
 	statuses, err := s.Connections.Statuses(c.Request().Context(), userOf(c).ID)
 	for _, info := range s.Connections.Providers() {
 		status := connection.Status{Provider: info.Name, State: connection.NotConnected}

@@ -15,6 +15,7 @@ func (s *Server) routes() {
 	s.startRoutes(to)
 	s.healthDataRoutes(to)
 	s.connectionRoutes(to)
+	s.strengthRoutes(to)
 
 	// Anyone.
 	to.open.GET(healthPath, s.health)

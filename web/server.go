@@ -19,6 +19,7 @@ import (
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/secret"
+	"github.com/musette/musette/internal/strength"
 	"github.com/musette/musette/internal/tools"
 )
 
@@ -45,6 +46,7 @@ type Config struct {
 	Tools       *tools.Server
 	Connections *connection.Service
 	Downloads   *download.Service
+	Strength    *strength.Service
 
 	OAuthConfig
 	SocialConfig

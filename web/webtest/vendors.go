@@ -12,11 +12,14 @@ import (
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
+	"github.com/musette/musette/internal/provider/gymtimer"
+	"github.com/musette/musette/internal/provider/gymtimer/cloudkitsim"
 	"github.com/musette/musette/internal/provider/simulator"
 	"github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/provider/tymewear/tymewearsim"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/provider/withings/withingssim"
+	"github.com/musette/musette/internal/strength"
 	"github.com/musette/musette/internal/tools/core"
 	"github.com/musette/musette/web"
 )
@@ -33,10 +36,12 @@ type Vendors struct {
 	Garmin   *garminsim.Sim
 	Withings *withingssim.Simulator
 	TymeWear *tymewearsim.Simulator
+	CloudKit *cloudkitsim.Simulator
 	// Faults stands before all of them.
 	Faults simulator.Faults
 
 	providers []provider.Provider
+	gymTimer  *gymtimer.Client
 	env       sync.Map
 }
 
@@ -56,19 +61,22 @@ func (s *Site) startVendors(config web.Config) {
 		s.t.Cleanup(server.Close)
 		return server.URL
 	}
-	v.Garmin, v.TymeWear = garminsim.New(config.Now), tymewearsim.New(config.Now)
+	v.Garmin, v.TymeWear, v.CloudKit = garminsim.New(config.Now), tymewearsim.New(config.Now), cloudkitsim.New(config.Now)
 	v.Withings = withingssim.New(withingssim.Config{
 		Now: config.Now, ClientID: WithingsClientID, ClientSecret: WithingsClientSecret, PerMinute: -1, Repeat: -1, Deliver: s.deliver,
 	})
 	v.Setenv("MUSETTE_WITHINGS_CLIENT_ID", WithingsClientID)
 	v.Setenv("MUSETTE_WITHINGS_CLIENT_SECRET", WithingsClientSecret)
+	v.Setenv("MUSETTE_GYMTIMER_API_TOKEN", cloudkitsim.APIToken)
 
+	v.gymTimer = gymtimer.New(gymtimer.Config{BaseURL: serve(v.CloudKit), AssetDomain: cloudkitsim.AssetDomain})
 	withingsURL, tymeWearURL := serve(v.Withings), serve(v.TymeWear)
 	v.providers = []provider.Provider{
 		garmin.New(garmin.Config{BaseURL: garminsim.BaseURL(serve(v.Garmin))}),
 		// Under another name, a browser takes it for another site.
 		withings.New(withings.Config{AccountURL: strings.Replace(withingsURL, "127.0.0.1", "localhost", 1), APIURL: withingsURL}),
 		tymewear.New(tymewear.Config{APIURL: tymeWearURL, FilesURL: tymeWearURL}),
+		v.gymTimer,
 	}
 }
 
@@ -90,6 +98,7 @@ func (s *Site) wireConnections(config *web.Config) {
 	config.Connections = s.newConnections(*config)
 	config.Downloads = download.New(s.Store, config.Accounts, download.DefaultUserBytes, config.Now)
 	s.Syncer = syncer.New(s.Store, s.queue, config.Connections, config.Ingest, config.Now, config.Log)
+	config.Strength = strength.New(config.History, s.Syncer, s.Vendors.gymTimer, config.Now)
 	config.Tools.Watch(core.Watcher(config.Connections, config.Now, core.Patience))
 }
 
