@@ -3,6 +3,7 @@ package tymewear
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ type measured struct {
 	Ventilation *float64 `json:"ventilation_lpm,omitempty"`
 	// Sources names the recordings behind each figure.
 	Sources map[string]string `json:"sources"`
+	Caution string            `json:"caution,omitempty"`
 }
 
 // mergedTimeline has the merged activity's samples. Tyme Wear's own file fills
@@ -72,9 +74,26 @@ func (s subject) measure(line *timeline, windowS int) map[string]measured {
 		if speed != nil && *speed > 0 && s.Row().Sport() == tw.Running {
 			m.PaceSPerKm, m.Sources["pace_s_per_km"] = new(round(1000 / *speed, 0)), m.Sources["speed_mps"]
 		}
+		m.Caution = line.caution(m.AtSeconds, windowS)
 		all[name] = m
 	}
 	return all
+}
+
+// caution speaks up where the effort ends inside the window, as it does at a
+// test's maximum, so that the mean is of work and recovery together.
+func (l *timeline) caution(at, windowS int) string {
+	const eased = 0.7
+	for _, channel := range []fitness.Channel{fitness.Power, fitness.Speed} {
+		_, upTo := l.between(channel, at-windowS, at)
+		_, later := l.between(channel, at+1, at+windowS)
+		before, after := fitness.StatsOf(upTo), fitness.StatsOf(later)
+		if after.Count > 0 && after.Mean < eased*before.Mean {
+			return fmt.Sprintf("The effort ends inside the window, so its means understate it. The recorded %s averaged %v up to the threshold and %v after.",
+				channel, round(before.Mean, 1), round(after.Mean, 1))
+		}
+	}
+	return ""
 }
 
 type powerInput struct {

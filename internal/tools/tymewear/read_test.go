@@ -18,6 +18,7 @@ func TestReading(t *testing.T) {
 	w.part("permissions", permissionsDecide)
 	w.part("strangers", strangersSeeNothing)
 	w.part("power at VT2 in two calls", powerInTwoCalls)
+	w.part("the effort ends in the window", effortEndsInTheWindow)
 	w.part("merging", mergesWithTheBikeComputer)
 	w.part("insights", insights)
 	w.part("list", list)
@@ -51,6 +52,17 @@ func powerInTwoCalls(w world) {
 		`frozen.0 {"channel":"ventilation","start_seconds":20,"end_seconds":219}`, `truncated_test true`)
 	if note, _ := w.call("tw_compute_power_at_threshold", of(rideID)).want(`power_at_threshold {}`).at("note").(string); !strings.Contains(note, "only in a test") {
 		w.t.Errorf("a ride's note is %q", note)
+	}
+}
+
+func effortEndsInTheWindow(w world) {
+	test := ride()
+	test.ID, test.Test, test.VO2Max = tymewearsim.ActivityID(5), true, &tymewearsim.Threshold{AtSecond: 119}
+	w.sim.Change(email, func(a *tymewearsim.Account) { a.Activities = append(a.Activities, test) })
+	defer w.sim.Change(email, func(a *tymewearsim.Account) { a.Activities = a.Activities[:3] })
+	got := w.call("tw_compute_power_at_threshold", of(test.ID)).want(`power_at_threshold.vo2max.power_watts 203.2`)
+	if !strings.Contains(got.Text, "power_w averaged 300 up to the threshold and 100 after") {
+		w.t.Errorf("no caution in %s", got.Text)
 	}
 }
 
