@@ -115,6 +115,8 @@ func (a activity) recording() (fitness.Recording, error) {
 		a.ActivityType = multisport
 	}
 	workout.Sport, workout.SubSport = Sport(string(a.ActivityType), string(a.SportType))
+	// The export has no sets, and must not hide the version that a sync has brought.
+	workout.Incomplete = workout.Sport == fitness.Strength
 	if HasStrokes(workout.Sport) {
 		workout.Totals.Strokes = a.Strokes.pointer()
 	}

@@ -56,6 +56,7 @@ func TestSports(t *testing.T) {
 	} {
 		w := read(t, summaries(brief(1, 0, 30, fmt.Sprintf(`"activityType":%q,"sportType":%q`, c[0], c[1])))).workouts[0]
 		equal(t, c[0], string(w.Sport)+"/"+w.SubSport, c[2])
+		equal(t, c[0]+" lacks its sets", w.Incomplete, c[0] == "strength_training")
 	}
 }
 
