@@ -39,7 +39,7 @@ type Report struct {
 func Analyse(w Workout) Report {
 	t := newTrack(w)
 	r := Report{track: t, Frozen: t.frozen}
-	r.Sport, r.RPE, r.MeantEasy = w.Sport, w.RPE, meantEasy(w.Name)
+	r.Sport, r.RPE, r.Meant = w.Sport, w.RPE, meant(w.Name)
 	r.Histograms = map[fitness.Channel]fitness.Histogram{}
 	r.Seconds, r.TimerDoubtful = trainingSeconds(w, t)
 	r.count(fitness.Ventilation, t.ventilation, 1)
@@ -64,10 +64,17 @@ func Analyse(w Workout) Report {
 	return r
 }
 
-func meantEasy(name string) bool {
-	return slices.ContainsFunc(strings.Split(fitness.Slug(name), "_"), func(word string) bool {
-		return word == "easy" || word == "recovery" || word == "z2"
-	})
+// meant reads the effort from a name, by the first word that gives one.
+func meant(name string) fitness.Effort {
+	for word := range strings.SplitSeq(fitness.Slug(name), "_") {
+		switch word {
+		case "easy", "recovery", "z2":
+			return fitness.Easy
+		case "tempo", "threshold", "interval", "intervals", "fartlek", "race":
+			return fitness.Hard
+		}
+	}
+	return ""
 }
 
 // trainingSeconds is the timer time, unless the timer was left running.
@@ -84,13 +91,16 @@ func trainingSeconds(w Workout, t *track) (seconds float64, doubtful bool) {
 		}
 	}
 	speed, paced := meanOf(t.speed)
+	wholeWay := w.Sport != fitness.Swimming && distance > 0 && paced > 0 && *speed*float64(paced) >= 0.9*distance
 	switch {
 	case strings.HasPrefix(w.Members[0].Key, fitness.ProviderManual+":"):
-	case seconds > 1.5*recorded && w.Sport != fitness.Swimming && distance > 0 && paced > 0 && *speed*float64(paced) >= 0.9*distance:
-		seconds = recorded // the samples hold the whole way
+	case seconds > 1.5*recorded && wholeWay:
+		seconds = recorded
 	case seconds <= believedS, slowest > 0 && distance >= slowest*seconds:
 	case recorded >= steadyS && moving >= recorded/2:
 		seconds = min(seconds, recorded)
+	case wholeWay && slowest > 0 && *speed >= slowest:
+		seconds = min(seconds, float64(paced))
 	case slowest > 0 && distance > 0:
 		seconds = min(seconds, distance/typical)
 	case recorded >= steadyS:
@@ -183,7 +193,7 @@ func (r *Report) readRun(w Workout) {
 	if t.altitude != nil {
 		r.GradedSpeedMps = mean
 	}
-	r.ShownSpeedMps = shownByTime(meanMaximal(t.at, t.graded, 1200, 3600))
+	r.ShownSpeedMps = shownByTime(meanMaximal(t.at, t.graded, 900, 1200, 3600))
 	if points := odometerPoints(w.Samples, maxRunningMps); len(points) > 1 {
 		r.Efforts.Pace = paceCurve(runMarks, points)
 	} else {

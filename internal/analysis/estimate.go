@@ -15,7 +15,8 @@ const (
 	// effortDays and peakDays are how long a best effort and a peak heart rate count.
 	effortDays, peakDays = 180, 730
 	// leastMaxHR is the lowest peak that is taken for a maximum.
-	leastMaxHR = 150
+	leastMaxHR     = 150
+	restingStepBpm = 2
 	// CheckDays is how far back the efforts reach that a threshold is checked against.
 	CheckDays = 90
 )
@@ -113,13 +114,13 @@ func fileThresholds(activities []fitness.MarkedActivity) []fitness.StatedThresho
 
 // restingThresholds follows the mean of 30 days, in steps of two beats or more.
 func restingThresholds(days []fitness.DayValue) (all []fitness.StatedThreshold) {
-	const windowDays, leastDays, stepBpm = 30, 3, 2
+	const windowDays, leastDays = 30, 3
 	from, sum, held := 0, 0.0, 0.0
 	for i, day := range days {
 		for sum += day.Value; days[from].Day <= day.Day-windowDays; from++ {
 			sum -= days[from].Value
 		}
-		if mean := math.Round(sum / float64(i+1-from)); i+1-from >= leastDays && math.Abs(mean-held) >= stepBpm {
+		if mean := math.Round(sum / float64(i+1-from)); i+1-from >= leastDays && math.Abs(mean-held) >= restingStepBpm {
 			held = mean
 			all = append(all, fitness.StatedThreshold{Threshold: fitness.Threshold{Kind: fitness.RestHR, Day: day.Day, Value: mean}, Origin: fitness.FromReadings})
 		}

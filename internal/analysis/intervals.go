@@ -1,8 +1,8 @@
 package analysis
 
 import (
+	"cmp"
 	"math"
-	"slices"
 
 	"github.com/musette/musette/internal/fitness"
 )
@@ -52,173 +52,122 @@ func (in Intervals) mean() float64 {
 	return work / seconds
 }
 
-// findIntervals believes the laps of a structured workout, and else searches the samples.
+// findIntervals believes the laps of a structured workout, then laps that the
+// athlete marked by hand, and else searches the samples.
 func findIntervals(w Workout, t *track) Intervals {
 	output, channel := t.output()
+	contrast := 1.3
 	if w.Sport == fitness.Running && hasPace(w.Activity) {
-		channel = fitness.Speed
-		output = t.graded
+		output, channel, contrast = t.graded, fitness.Speed, 1.15
 	}
-	in := Intervals{Channel: channel, From: "laps", Reps: lapReps(w, t, output, channel)}
-	if len(in.Reps) >= 2 {
-		in.compare(durations(in.Reps), 0.2)
+	laps := measureLaps(w, t, output, channel)
+	if in, _ := newIntervals(channel, "laps", structuredReps(w.Laps, laps)); len(in.Reps) >= 2 {
 		return in
 	}
-	spans, distinct := searchReps(t.at, output, channel)
-	in.From, in.Reps = "samples", nil
-	all := 0.0
-	for _, span := range spans {
-		if value := meanIn(output, span[0], span[1]); value != nil && *value > 0 {
-			in.Reps = append(in.Reps, Rep{StartS: float64(t.at[span[0]]), Seconds: float64(span[1] - span[0]), Value: *value, AvgHRBpm: meanIn(t.hr, span[0], span[1])})
+	if in, _ := newIntervals(channel, "laps", markedReps(w.Laps, laps, contrast)); in.Fade != nil && in.Fade.Reps >= 3 {
+		return in
+	}
+	smooth := smoothed(output, dipS/2)
+	search := func(low, high float64) (in Intervals, regular, distinct bool) {
+		if high < contrast*low || high == 0 {
+			return Intervals{}, false, false
+		}
+		spans, distinct := searchReps(t.at, output, smooth, low, high)
+		var reps []Rep
+		all := 0.0
+		for _, span := range spans {
+			reps = append(reps, Rep{StartS: float64(t.at[span[0]]), Seconds: float64(span[1] - span[0]), Value: *meanIn(output, span[0], span[1]), AvgHRBpm: meanIn(t.hr, span[0], span[1])})
 			all += float64(span[1] - span[0])
 		}
+		// Hills and junctions make surges too, but not of one length or one level.
+		in, setS := newIntervals(channel, "samples", reps)
+		return in, in.Fade != nil && setS >= 0.75*all && (in.Fade.Reps >= 3 || setS >= 2*480 && distinct), distinct
 	}
-	setS := in.compare(durations(in.Reps), 0.2)
-	// Hills and junctions make surges too, but not of one length or one level.
-	regular := in.Fade != nil && setS >= 0.75*all && (in.Fade.Reps >= 3 || setS >= 2*480 && distinct)
-	if regular || distinct && len(in.Reps) >= 3 {
+	// Values far below the mean are stops and coasting, and have no say.
+	low, high := twoLevels(smooth, 0.4*fitness.StatsOf(smooth).Mean)
+	// With walks between the efforts, the warm-up is a third level in the middle.
+	if in, regular, _ := search(twoLevels(smooth, (low+high)/2)); regular && in.Fade.Reps >= 3 && in.Reps[0].Seconds >= 60 {
+		return in
+	}
+	if in, regular, distinct := search(low, high); regular || distinct && len(in.Reps) >= 3 {
 		return in
 	}
 	return Intervals{}
 }
 
-func durations(reps []Rep) []float64 {
+// newIntervals also returns the time of the efforts that are of like duration.
+func newIntervals(channel fitness.Channel, from string, reps []Rep) (in Intervals, setS float64) {
+	in = Intervals{Channel: channel, From: from, Reps: reps}
 	seconds := make([]float64, len(reps))
 	for i, rep := range reps {
 		seconds[i] = rep.Seconds
 	}
-	return seconds
+	setS = in.compare(seconds, 0.2)
+	return in, setS
 }
 
-// lapReps takes the active laps beside a recovery as the efforts.
-func lapReps(w Workout, t *track, output []float64, channel fitness.Channel) []Rep {
-	eases := func(lap fitness.Lap) bool { return lap.Intensity == "rest" || lap.Intensity == "recovery" }
-	if !slices.ContainsFunc(w.Laps, eases) {
-		return nil
-	}
-	var reps []Rep
+// measureLaps has a Rep for each lap, whose Value is 0 if it is not known.
+func measureLaps(w Workout, t *track, output []float64, channel fitness.Channel) []Rep {
+	reps := make([]Rep, len(w.Laps))
 	for i, lap := range w.Laps {
 		span := lap.Span()
-		besideRest := i > 0 && eases(w.Laps[i-1]) || i+1 < len(w.Laps) && eases(w.Laps[i+1])
-		if lap.Intensity != "active" || !besideRest || span.Duration().Seconds() < dipS {
-			continue
-		}
-		from, to := t.index(span.Start.Unix()-w.Start.Unix()), t.index(span.End.Unix()-w.Start.Unix())
-		rep := Rep{StartS: span.Start.Sub(w.Start).Seconds(), Seconds: span.Duration().Seconds(), AvgHRBpm: meanIn(t.hr, from, to)}
-		value := meanIn(output, from, to)
+		from := t.index(span.Start.Unix() - w.Start.Unix())
+		to := max(from, t.index(span.End.Unix()-w.Start.Unix()))
+		value, hr := meanIn(output, from, to), meanIn(t.hr, from, to)
 		if output == nil {
-			if value, rep.AvgHRBpm = lap.Totals.AvgPowerW, lap.Totals.AvgHRBpm; channel == fitness.Speed {
+			if value = lap.Totals.AvgPowerW; channel == fitness.Speed {
 				value = lap.Totals.AvgSpeedMps
 			}
 		}
-		if value != nil && *value > 0 {
-			rep.Value = *value
-			reps = append(reps, rep)
+		if t.hr == nil {
+			hr = lap.Totals.AvgHRBpm
 		}
-	}
-	// A cool-down that the device calls active is no effort.
-	top := 0.0
-	for _, rep := range reps {
-		top = max(top, rep.Value)
-	}
-	if n := len(reps); n > 2 && reps[n-1].Value < 0.75*top && math.Abs(reps[n-1].Seconds-reps[n-2].Seconds) > 0.2*reps[n-2].Seconds {
-		reps = reps[:n-1]
+		reps[i] = Rep{StartS: span.Start.Sub(w.Start).Seconds(), Seconds: *cmp.Or(lap.Totals.TimerS, new(span.Duration().Seconds())), Value: *cmp.Or(value, new(0.0)), AvgHRBpm: hr}
 	}
 	return reps
 }
 
-// searchReps splits the smoothed output into a low and a high level, and returns
-// the stretches at the high one. distinct says that it was rarely in between.
-func searchReps(at []int32, output []float64, channel fitness.Channel) (spans [][2]int, distinct bool) {
-	contrast := 1.3
-	if channel == fitness.Speed {
-		contrast = 1.15
+// structuredReps takes the active laps beside a recovery as the efforts.
+func structuredReps(laps []fitness.Lap, measured []Rep) (reps []Rep) {
+	eases := func(i int) bool {
+		return i >= 0 && i < len(laps) && (laps[i].Intensity == "rest" || laps[i].Intensity == "recovery")
 	}
-	smooth := smoothed(output, dipS/2)
-	low, high, ok := twoLevels(smooth)
-	if !ok || high < contrast*low {
-		return nil, false
-	}
-	edge, between := (low+high)/2, 0
-	for i, value := range smooth {
-		if math.Abs(value-edge) < (high-low)/6 {
-			between++
-		}
-		if value < edge {
-			continue
-		}
-		if last := len(spans) - 1; last >= 0 && at[i]-at[spans[last][1]-1] <= dipS {
-			spans[last][1] = i + 1
-		} else {
-			spans = append(spans, [2]int{i, i + 1})
+	top := 0.0
+	for i, rep := range measured {
+		if laps[i].Intensity == "active" && (eases(i-1) || eases(i+1)) && rep.Seconds >= dipS && rep.Value > 0 {
+			reps, top = append(reps, rep), max(top, rep.Value)
 		}
 	}
-	// Smoothing blurs the edges; the readings themselves say where they are.
-	for k := range spans {
-		from, to := max(spans[k][0]-dipS/2, 0), min(spans[k][1]+dipS/2, len(output))
-		for from < to && (!(output[from] >= edge) || from < spans[k][0] && at[spans[k][0]]-at[from] > dipS) {
-			from++
-		}
-		for to > from && (!(output[to-1] >= edge) || to > spans[k][1] && at[to-1]-at[spans[k][1]-1] > dipS) {
-			to--
-		}
-		spans[k] = [2]int{from, to}
+	// A warm-up or cool-down that the device calls active is no effort.
+	gentle := func(rep, beside Rep) bool {
+		return rep.Value < 0.8*top && math.Abs(rep.Seconds-beside.Seconds) > 0.2*beside.Seconds
 	}
-	spans = slices.DeleteFunc(spans, func(s [2]int) bool { return s[1]-s[0] < shortestRepS })
-	working := 0
-	for _, s := range spans {
-		working += s[1] - s[0]
+	if n := len(reps); n > 2 && gentle(reps[n-1], reps[n-2]) {
+		reps = reps[:n-1]
 	}
-	if 5*working > 4*len(output) { // steady work with a few stops
-		return nil, false
+	if len(reps) > 2 && gentle(reps[0], reps[1]) {
+		reps = reps[1:]
 	}
-	return spans, 12*between < len(smooth)
+	return reps
 }
 
-// smoothed is the mean of the readings within reach of each second, or 0 without any.
-func smoothed(values []float64, reach int) []float64 {
-	smooth := make([]float64, len(values))
-	sum, count := 0.0, 0
-	for i := -reach; i < len(values); i++ {
-		if in := i + reach; in < len(values) && known(values[in]) {
-			sum, count = sum+values[in], count+1
+// markedReps takes the laps that stand out from both neighbours, unless the
+// device made a lap at every so many metres.
+func markedReps(laps []fitness.Lap, measured []Rep, contrast float64) (reps []Rep) {
+	automatic := 0
+	for i := 1; i < len(laps); i++ {
+		if a, b := laps[i-1].Totals.DistanceM, laps[i].Totals.DistanceM; a != nil && b != nil && math.Abs(*a-*b) < 0.002**a {
+			automatic++
 		}
-		if out := i - reach - 1; out >= 0 && known(values[out]) {
-			sum, count = sum-values[out], count-1
-		}
-		if i >= 0 && count > 0 {
-			smooth[i] = sum / float64(count)
+		rep, last := measured[i], i+1 == len(laps)
+		if rep.Seconds >= dipS && rep.Value > contrast*measured[i-1].Value && (last || rep.Value > contrast*measured[i+1].Value) {
+			reps = append(reps, rep)
 		}
 	}
-	return smooth
-}
-
-// twoLevels finds the two means that fit the values best (Otsu's method). Values
-// far below the mean are stops and coasting, and have no say.
-func twoLevels(values []float64) (low, high float64, ok bool) {
-	const bins = 128
-	stats := fitness.StatsOf(values)
-	if stats.Count == 0 || stats.Max < 1e-3 {
-		return 0, 0, false
+	if 2*automatic > len(laps) {
+		return nil
 	}
-	var counts, sums [bins + 1]float64
-	var count, sum float64
-	for _, value := range values {
-		if value >= 0.4*stats.Mean && value > 0 {
-			bin := int(value / stats.Max * bins)
-			counts[bin], sums[bin], count, sum = counts[bin]+1, sums[bin]+value, count+1, sum+value
-		}
-	}
-	var best, below, belowSum float64
-	for bin := range bins {
-		if below, belowSum = below+counts[bin], belowSum+sums[bin]; below > 0 && below < count {
-			l, h := belowSum/below, (sum-belowSum)/(count-below)
-			if spread := below * (count - below) * (h - l) * (h - l); spread > best {
-				best, low, high = spread, l, h
-			}
-		}
-	}
-	return low, high, best > 0
+	return reps
 }
 
 // swimIntervals takes the swims between rests as the efforts.

@@ -146,12 +146,13 @@ func effortOf(d fitness.Digest, l Limits, s fitness.Score) fitness.Effort {
 	if s.Method == fitness.ByPower {
 		hardFrom = 0.85
 	}
+	hardFrom -= 0.02 * min(max(d.Seconds/3600-1, 0), 3) // the longer, the less it takes
 	if d.WorkChannel == fitness.Power {
 		threshold = 0.9 * l.Power.Value
 	}
 	switch {
-	case d.MeantEasy:
-		return fitness.Easy
+	case d.Meant != "":
+		return d.Meant
 	case d.Work != nil && *d.Work >= hardWork*threshold && (threshold > 0 || d.Sport != fitness.Swimming),
 		s.Intensity != nil && *s.Intensity >= hardFrom, d.RPE != nil && *d.RPE >= hardRPE:
 		return fitness.Hard

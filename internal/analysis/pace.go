@@ -166,16 +166,24 @@ type repeat struct {
 
 func (r repeat) total() point { return r.points[len(r.points)-1] }
 
-// repeatsOf cuts a pool swim at its rests, and at lengths too fast to be true.
+// repeatsOf cuts a pool swim at its rests, and at lengths too fast to be true:
+// a watch that takes a pause for a turn makes two lengths of one.
 func repeatsOf(w Workout) []repeat {
 	const restS = 5
 	if w.PoolLengthM == nil || *w.PoolLengthM <= 0 {
 		return nil
 	}
+	var times []float64
+	for _, length := range w.Lengths {
+		if !length.Rest {
+			times = append(times, length.TimerS)
+		}
+	}
+	leastS := max(*w.PoolLengthM/swimMarks[0].recordMps, 0.6*median(times))
 	var repeats []repeat
 	open := false
 	for _, length := range w.Lengths {
-		if length.Rest || *w.PoolLengthM > swimMarks[0].recordMps*length.TimerS {
+		if length.Rest || length.TimerS < leastS {
 			open = false
 			continue
 		}

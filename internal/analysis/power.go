@@ -83,9 +83,10 @@ func shown(curve []fitness.Best, factors ...fitness.Best) *float64 {
 	return most
 }
 
-// shownByTime takes 95% of the best 20 minutes, or all of the best hour.
+// shownByTime takes 95% of the best 20 minutes or all of the best hour, and of a
+// curve that has them 93% of the best 15 minutes, since a 5 km race is over sooner.
 func shownByTime(curve []fitness.Best) *float64 {
-	return shown(curve, fitness.Best{Over: 1200, Value: 0.95}, fitness.Best{Over: 3600, Value: 1})
+	return shown(curve, fitness.Best{Over: 900, Value: 0.93}, fitness.Best{Over: 1200, Value: 0.95}, fitness.Best{Over: 3600, Value: 1})
 }
 
 // Critical is the two-parameter model: a rate that can be held, and a reserve

@@ -125,9 +125,13 @@ func (t Timeline) stated(kind fitness.ThresholdKind, sport fitness.Sport, day fi
 		return nil
 	}
 	held := &Held{StatedThreshold: all[0], Assumed: all[0].Day > day}
+	tolerance := 0.005 * held.Value
+	if kind == fitness.RestHR { // the measured one moves in steps
+		tolerance = restingStepBpm
+	}
 	for _, other := range all[1:] {
 		sameSource := other.Origin == held.Origin && other.Provider == held.Provider
-		if other.Day <= day && other.Origin != fitness.FromEstimate && !sameSource && math.Abs(other.Value-held.Value) > 0.005*held.Value {
+		if other.Day <= day && other.Origin != fitness.FromEstimate && !sameSource && math.Abs(other.Value-held.Value) > tolerance {
 			held.Others = append(held.Others, other)
 		}
 	}

@@ -75,8 +75,8 @@ type Digest struct {
 
 	Sport Sport    `json:"sport"`
 	RPE   *float64 `json:"rpe,omitempty"`
-	// MeantEasy says that its name calls it an easy session.
-	MeantEasy     bool    `json:"meant_easy,omitempty"`
+	// Meant is the effort that its name gives it, if any.
+	Meant         Effort  `json:"meant,omitempty"`
 	Seconds       float64 `json:"seconds"`
 	TimerDoubtful bool    `json:"timer_doubtful,omitempty"`
 

@@ -67,8 +67,7 @@ func (r Range) Previous() Range {
 	starts := func(period fitness.Interval) bool {
 		return period.Start(r.From) == r.From && period.Start(r.To) == r.From
 	}
-	switch days := r.To - r.From + 1; {
-	case days == 1:
+	switch {
 	case starts(fitness.Weekly):
 		return Range{r.From - 7, r.To - 7, r.Interval}
 	case starts(fitness.Monthly):

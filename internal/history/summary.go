@@ -26,7 +26,8 @@ type Volume struct {
 	// Zones has the seconds in each zone of a channel, by each day's own zones.
 	Zones map[fitness.Channel][]float64
 	// Efficiency is the mean over the steady sessions, weighted by time; nil if
-	// there are none, or if they are of several sports.
+	// there are none. Sports measure it differently, so a Summary of several has
+	// it only per sport.
 	Efficiency *float64
 	// Intensity is the mean over the sessions that have one, weighted by time.
 	Intensity *float64
@@ -81,6 +82,12 @@ func (s *Service) summary(ctx context.Context, viewer Viewer, r Range, of Select
 		}
 		summary.Periods, sessions = append(summary.Periods, VolumePeriod{start, volumeOf(sessions[:n])}), sessions[n:]
 	}
+	if len(summary.Sports) > 1 {
+		summary.Total.Efficiency = nil
+		for i := range summary.Periods {
+			summary.Periods[i].Efficiency = nil
+		}
+	}
 	return summary, nil
 }
 
@@ -127,7 +134,6 @@ func volumeOf(sessions []fitness.Session) Volume {
 	v := Volume{Count: len(sessions), Zones: map[fitness.Channel][]float64{}}
 	var distance, ascent, load mean
 	var efficiency, intensity weighted
-	efficient := map[fitness.Sport]bool{}
 	for i, a := range sessions {
 		score := a.Score
 		if v.Seconds += score.Seconds; i == 0 || a.Day != sessions[i-1].Day {
@@ -137,9 +143,7 @@ func volumeOf(sessions []fitness.Session) Volume {
 		ascent.add(a.AscentM)
 		load.add(score.Load)
 		intensity.add(score.Intensity, score.Seconds)
-		if efficiency.add(score.Efficiency, score.Seconds); score.Efficiency != nil {
-			efficient[a.Sport] = true
-		}
+		efficiency.add(score.Efficiency, score.Seconds)
 		for level, seconds := range score.Split {
 			v.Split[level] += seconds
 		}
@@ -152,10 +156,8 @@ func volumeOf(sessions []fitness.Session) Volume {
 			v.Zones[zones.Channel] = sums
 		}
 	}
-	v.DistanceM, v.AscentM, v.Load, v.Intensity = distance.total(), ascent.total(), load.sum, intensity.value()
-	if len(efficient) == 1 {
-		v.Efficiency = efficiency.value()
-	}
+	v.DistanceM, v.AscentM, v.Load = distance.total(), ascent.total(), load.sum
+	v.Intensity, v.Efficiency = intensity.value(), efficiency.value()
 	return v
 }
 

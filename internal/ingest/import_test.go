@@ -118,10 +118,11 @@ func TestRemovingAUserLeavesNoRow(t *testing.T) {
 	f.must(f.Join(t.Context(), f.user.ID, both[0].ID, both[1].ID))
 	f.load(export(1, steps(appletest.Watch, 100, 8, 9), appletest.Sleep(appletest.Watch, "AsleepCore", at(0), at(6))))
 	f.must(f.db.Prefer(t.Context(), f.user.ID, fitness.KindSleep, "Pillow"))
+	f.must(f.SetThreshold(t.Context(), f.user.ID, ftpFrom(0, 250)))
 	_, err := f.upload(f.ride("waiting.fit", 60, 10, 1))
 	f.must(err)
 	tables := strings.Fields(`imports import_chunks import_files originals recordings recording_bodies recording_origins
-		edits derive_states activities activity_sources activity_aliases
+		edits derive_states activities activity_sources activity_aliases activity_digests thresholds
 		health_parts health_origins source_preferences dirty_days metric_days nights health_coverage`)
 	if i := slices.IndexFunc(tables, func(table string) bool { return f.rows(table) == 0 }); i >= 0 {
 		t.Fatalf("%s is empty beforehand", tables[i])

@@ -18,7 +18,7 @@ type summaryInput struct {
 	To       *fitness.Date    `json:"to,omitempty" jsonschema:"Last local day, included. Default: today."`
 	Interval fitness.Interval `json:"interval,omitempty" enum:"day,week,month,year" jsonschema:"A row per this. Default week, from Monday."`
 	Sport    string           `json:"sport,omitempty" jsonschema:"Default: all."`
-	Effort   fitness.Effort   `json:"effort,omitempty" enum:"easy,hard" jsonschema:"Only these endurance sessions. Hard is intervals or near threshold; easy is the rest, and all named easy."`
+	Effort   fitness.Effort   `json:"effort,omitempty" enum:"easy,hard" jsonschema:"Only these endurance sessions. By its name if that says, else hard is intervals or near threshold and easy the rest."`
 	compareInput
 	Cursor *fitness.Date `json:"cursor,omitempty" jsonschema:"The next_cursor of the last page; keep the other arguments."`
 }
@@ -46,7 +46,7 @@ func (t toolset) getTrainingSummary() tools.Tool {
 	return tools.Declare(tools.Spec{
 		Name: "get_training_summary", Title: "Training summary", Toolset: account.Core, Present: true,
 		Description: "Volume per period and per sport: count, time, distance, climb, load, and the share of time at low (zones 1-2), moderate (3) and high intensity. " +
-			"Efficiency is watts, or a run's metres a minute, per heartbeat in steady sessions. " +
+			"Efficiency, given per sport, is watts or a run's metres a minute per heartbeat in steady sessions. " +
 			"A comparison adds the changes, and pace or power at the same heart rate in both periods.",
 	}, func(ctx context.Context, call tools.Call, in summaryInput) (summaryResult, error) {
 		who := viewer(call)
