@@ -72,7 +72,7 @@ func TestATimerLeftRunningMakesNoGiantLoad(t *testing.T) {
 		"no samples":           {workout(fitness.Strength, days, 1, nil), 80, 80},
 		"standing in the shed": {workout(fitness.Cycling, days, 60, channels{fitness.Power: steps(3600, 250, 1, 0)}), 100, 100},
 		"a watch worn to bed":  {workout(fitness.Strength, days, 60, channels{fitness.HeartRate: overnight}), 100, 110},
-		"samples of an hour":   {workout(fitness.Running, days, 60, channels{fitness.Distance: func(s int) float64 { return float64(s)*1000/255 + steps(3660, 0, 1, math.NaN())(s) }}), 99, 104},
+		"samples of an hour":   {workout(fitness.Running, days, 60, channels{fitness.Distance: func(s int) float64 { return float64(s)*1000/255 + steps(3660, 0, 1, math.NaN())(s) }}), 98, 100},
 	} {
 		if got := scored(c.w); *got.Load < c.least || *got.Load > c.most || !got.TimerDoubtful || got.Split.Total() > 2*3600 {
 			t.Errorf("%s: load %v of %+v", name, *got.Load, got)

@@ -43,14 +43,23 @@ func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease.
 		}
 		saving.Go(func() error {
 			defer clear(batch)
-			return held.Write(ctx, func(tx *store.Store) error { return tx.SaveActivities(ctx, user, batch) })
+			ready := slices.DeleteFunc(batch, func(c store.ActivityChange) bool { return c.Basis == "" })
+			if len(ready) == 0 {
+				return nil
+			}
+			return held.Write(ctx, func(tx *store.Store) error { return tx.SaveActivities(ctx, user, ready) })
 		})
 	}
 	return saving.Wait()
 }
 
+// analyse leaves the change without a Basis if a sync has just replaced one of
+// its recordings. That has made the history stale, so it is derived again.
 func (s *Service) analyse(ctx context.Context, user fitness.UserID, timeline analysis.Timeline, change *store.ActivityChange) error {
 	recordings, err := s.db.Recordings(ctx, user, change.RecordingIDs())
+	if fitness.Is(err, fitness.NotFound) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

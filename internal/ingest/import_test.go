@@ -117,8 +117,8 @@ func TestRemovingAUserLeavesNoRow(t *testing.T) {
 	both := f.activities()
 	f.must(f.Join(t.Context(), f.user.ID, both[0].ID, both[1].ID))
 	f.load(export(1, steps(appletest.Watch, 100, 8, 9), appletest.Sleep(appletest.Watch, "AsleepCore", at(0), at(6))))
-	f.must(f.db.Prefer(t.Context(), f.user.ID, fitness.KindSleep, "Pillow"))
 	f.must(f.SetThreshold(t.Context(), f.user.ID, ftpFrom(0, 250)))
+	f.must(f.db.Prefer(t.Context(), f.user.ID, fitness.KindSleep, "Pillow"))
 	_, err := f.upload(f.ride("waiting.fit", 60, 10, 1))
 	f.must(err)
 	tables := strings.Fields(`imports import_chunks import_files originals recordings recording_bodies recording_origins

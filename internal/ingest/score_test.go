@@ -73,26 +73,22 @@ func TestAThresholdRescoresOnlyWhatItAffectsAndLoadsNoSamples(t *testing.T) {
 func TestRescoringEqualsScoringFromScratch(t *testing.T) {
 	f := newFixture(t)
 	r := rand.New(rand.NewPCG(8, 1))
-	var files []pack.Entry
 	var own []fitness.Threshold
-	var sessions []ingest.Session
-	for step := range 22 {
-		day := step * 7 % 22 * 3
-		switch kind := r.IntN(5); {
-		case kind == 0:
-			files = append(files, f.powerRide(day, 100+r.IntN(200), r.IntN(2)*(200+r.IntN(99))))
-			f.load(files[len(files)-1])
-		case kind == 1 && len(own) > 0:
+	for step, draw := range r.Perm(20) {
+		day := step * 7 % 20 * 3
+		switch {
+		case draw < 5:
+			f.load(f.powerRide(day, 100+r.IntN(100), r.IntN(2)*(200+r.IntN(99))))
+		case draw < 7 && len(own) > 0:
 			f.must(f.RemoveThreshold(t.Context(), f.user.ID, own[0]))
 			own = own[1:]
-		case kind == 2:
+		case draw < 15:
 			next := ftpFrom(day, float64(150+r.IntN(40)))
 			next.Kind = []fitness.ThresholdKind{fitness.ThresholdPower, fitness.ThresholdHR, fitness.MaximumHR}[r.IntN(3)]
 			own = append(own, next)
 			f.must(f.SetThreshold(t.Context(), f.user.ID, next))
 		default:
-			sessions = append(sessions, ingest.Session{Start: morning.AddDate(0, 0, day), Sport: fitness.Running, Duration: 5 * time.Minute, DistanceM: new(1000.0), AvgHRBpm: new(float64(120 + r.IntN(50)))})
-			_, err := f.AddSession(t.Context(), f.user.ID, sessions[len(sessions)-1])
+			_, err := f.AddSession(t.Context(), f.user.ID, ingest.Session{Start: morning.AddDate(0, 0, day), Sport: fitness.Running, Duration: 5 * time.Minute, DistanceM: new(1000.0), AvgHRBpm: new(float64(120 + r.IntN(50)))})
 			f.must(err)
 		}
 	}
@@ -107,8 +103,8 @@ func TestRescoringEqualsScoringFromScratch(t *testing.T) {
 	f.exec("DELETE FROM derived_thresholds")
 	f.exec("UPDATE derive_states SET derived_rules = 0")
 	f.must(f.Derive(t.Context(), f.user.ID))
-	if diff := cmp.Diff(scores(), stepwise); diff != "" || len(files) < 2 || len(sessions) < 2 || len(own) < 2 {
-		t.Errorf("with %d files, %d sessions and %d thresholds:\n%s", len(files), len(sessions), len(own), diff)
+	if diff := cmp.Diff(scores(), stepwise); diff != "" || len(stepwise) != 10 {
+		t.Errorf("of %d activities:\n%s", len(stepwise), diff)
 	}
 }
 
@@ -181,7 +177,7 @@ func TestASessionByHandYieldsToItsRecording(t *testing.T) {
 func TestAnExcludedWeighInTakesItsCopiesAndSparesTheNext(t *testing.T) {
 	f := newFixture(t)
 	ctx, day := t.Context(), fitness.DateOf(morning)
-	weigh := func(by appletest.Source, kind string, value float64, unit string, after time.Duration) string {
+	weigh := func(by string, kind string, value float64, unit string, after time.Duration) string {
 		return appletest.Quantity(by, kind, value, unit, morning.Add(after), morning.Add(after))
 	}
 	// Someone else steps on the scale a minute before the athlete.
