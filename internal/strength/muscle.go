@@ -14,14 +14,15 @@ import (
 var muscleRules = [...]struct{ phrases, muscles string }{
 	{"calf|calve|heel raise", "calves"},
 	{"leg press", "quads glutes"},
-	{"wrist|forearm curl|dead hang|plate pinch|gripper", "forearms"},
-	{"rowing|rower|indoor row|ski erg|battle rope|jump rope|jumping jack|ladder", "cardio"},
-	{"clean|snatch|jerk|thruster|burpee|get up|man maker|olympic lift|total body|wall ball|high pull", "fullBody"},
+	{"dead hang+curl", "biceps"},
+	{"wrist|forearm curl|dead hang|plate pinch|gripper|bar hold", "forearms"},
+	{"rowing|rower|indoor row|ski erg|battle rope|jump rope|jumping jack|double under|ladder", "cardio"},
+	{"clean|snatch|jerk|thruster|burpee|get up|man maker|olympic lift|total body|wall ball|high pull|hang pull", "fullBody"},
 	{"leg curl|hamstring curl|nordic|glute ham", "hamstrings"},
 	{"romanian|rdl|stiff+deadlift|straight leg deadlift|single leg+deadlift|good morning", "hamstrings glutes"},
 	{"deadlift|rack pull", "back glutes hamstrings"},
-	{"squat|lunge|step up|step over|box jump|pistol", "quads glutes"},
-	{"crunch|sit up|curl up|plank|side bridge|hip dip|russian twist|rollout|roll out|ab wheel|pallof|dead bug|mountain climber", "abs"},
+	{"squat|lunge|step up|step over|stepover|box jump|depth jump|broad jump|split jump|pistol", "quads glutes"},
+	{"crunch|sit up|curl up|plank|side bridge|hip dip|russian twist|rollout|roll out|ab wheel|pallof|dead bug|mountain climber|hip crossover|roll up|teaser", "abs"},
 	{"shoulder abduction|upright row", "shoulders"},
 	{"face pull|reverse+fly|rear delt|rear fly|rear lateral|pull apart|bent over lateral", "shoulders back"},
 	{"handstand|pike push up|shoulder push up", "shoulders triceps"},
@@ -33,20 +34,22 @@ var muscleRules = [...]struct{ phrases, muscles string }{
 	{"bench dip|tricep|skull crusher|skullcrusher|french press|jm press|push down|press down", "triceps"},
 	{"incline+press|decline+press", "chest triceps shoulders"},
 	{"dip", "chest triceps"},
-	{"fly|crossover|cross over|pec deck|butterfly", "chest"},
-	{"muscle up|pull up|chin up|pull down|row", "back biceps"},
+	{"muscle up|pull up|chin up|pull down|row|rope climb", "back biceps"},
+	{"fly|crossover|cross over|pec deck|butterfly+machine", "chest"},
 	{"kettlebell+swing|dumbbell+swing|hip swing|pull through|reverse hyperextension", "glutes hamstrings"},
 	{"back extension|hyperextension|superman", "back glutes"},
-	{"hip thrust|hip raise|hip lift|bridge|glute|donkey kick|abduction|abductor|clam|clamshell|fire hydrant|hip extension|hip stability|hip+rotation|band walk|monster walk|side lying leg raise", "glutes"},
+	{"hip thrust|hip raise|hip lift|bridge|glute|donkey kick|abduction|abductor|clam|clamshell|fire hydrant|hip extension|hip stability|hip+rotation|leg lift+rotation|rear leg extension|rear leg raise|band walk|monster walk|side lying leg raise", "glutes"},
+	{"dumbbell+kickback|cable+kickback|overhead+dumbbell extension", "triceps"},
+	{"bicep+leg extension", "biceps"},
 	{"leg extension|knee extension|wall sit", "quads"},
-	{"lateral raise|front raise|side raise|y raise|scaption|external rotation|internal rotation|shoulder stability", "shoulders"},
+	{"lateral raise|front raise|side raise|y raise|t raise|i raise|w raise|l raise|v raise|plate raise|shoulder raise|diagonal raise|scaption|external rotation|internal rotation|shoulder stability", "shoulders"},
 	{"hammer curl|reverse+curl|zottman", "biceps forearms"},
 	{"curl|bicep", "biceps"},
 	{"carry|farmer", "forearms abs"},
-	{"ab|abdominal|core|oblique|leg raise|knee raise|toe to bar|knee to elbow|chop|woodchop|woodchopper|hollow|v up|side bend|jackknife|flutter kick|l sit|bird dog|torso rotation", "abs"},
+	{"ab|abdominal|core|oblique|leg raise|knee raise|toe to bar|knee to elbow|chop|woodchop|woodchopper|hollow|v up|side bend|jackknife|flutter kick|l sit|bird dog|torso rotation|knee tuck|leg lowering|windmill", "abs"},
 	{"plyo", "quads glutes calves"},
 	{"sled|tire|slam|sandbag|sledge hammer", "fullBody"},
-	{"cardio|treadmill|run|running|jog|sprint|bike|cycling|elliptical|stair|floor climb|skipping|swimming|hiking", "cardio"},
+	{"cardio|treadmill|run|running|jog|sprint|bike|cycling|spinning|elliptical|stair|floor climb|skipping|swimming|hiking", "cardio"},
 }
 
 // mentions reports whether a name fits a rule's phrases.
@@ -74,7 +77,7 @@ func MusclesOf(exercise string) []gymtimer.Muscle {
 
 // warmsUp reports whether an exercise is a warm-up by nature.
 func warmsUp(exercise string) bool {
-	return mentions(words(exercise), "warm up|stretch|stretching|foam roll|foam rolling|arm circle|ankle circle|leg swing|mobility")
+	return mentions(words(exercise), "warm up|stretch|stretching|foam roll|foam rolling|arm circle|ankle circle|shoulder circle|neck tilt|neck rotation|cat camel|cat cow|leg swing|mobility")
 }
 
 // assisted reports whether an exercise's weight helps the athlete, and so is no load.

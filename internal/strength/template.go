@@ -3,6 +3,8 @@ package strength
 import (
 	"context"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/history"
@@ -102,6 +104,11 @@ func (s *Service) SaveCycle(ctx context.Context, viewer history.Viewer, cycle gy
 		cycle.Start = s.now()
 	}
 	return write(ctx, s, viewer, gymtimer.TemplateArea, func(l gymtimer.Library, b *gymtimer.Batch) (func(gymtimer.Library) gymtimer.Cycle, error) {
+		if slices.ContainsFunc(l.Cycles, func(c gymtimer.Cycle) bool {
+			return strings.EqualFold(c.Name, fitness.CleanLine(cycle.Name, fitness.MaxName)) && c.Start.Sub(cycle.Start).Abs() < 24*time.Hour
+		}) {
+			return nil, fitness.Errorf(fitness.Conflict, "A periodization plan with this name and start exists already. get_workout_templates lists it.")
+		}
 		var members []gymtimer.Template
 		for _, which := range slices.Compact(slices.Sorted(slices.Values(templates))) {
 			template, err := templatesOf(l).find(which)

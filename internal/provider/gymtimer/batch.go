@@ -106,7 +106,10 @@ func (b *Batch) UpdateExercise(was, wanted Exercise, photo *Photo) {
 	if photo != nil {
 		b.photo, b.photoOf = photo, was.Ref
 	}
-	b.update(exerciseEntity, was.Ref, was.fields(), own)
+	// Compared with the record itself, so that an alias in it, which crashes the app, is put right.
+	held, stored := b.mirror.records[was.Ref], was.fields()
+	stored["muscleGroups"], stored["equipment"] = enums(held.lines("muscleGroups"), nil), enums(held.lines("equipment"), nil)
+	b.update(exerciseEntity, was.Ref, stored, own)
 }
 
 // DeleteExercise deletes an exercise, and nothing that refers to it.

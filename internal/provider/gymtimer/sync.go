@@ -124,8 +124,10 @@ func (d database) refresh(ctx context.Context, m *mirror, entities []entity) err
 	}
 	doubtful := m.unlisted(listed, entities)
 	for name, r := range listed.Records {
-		if m.records[name].Tag != r.Tag || m.anew {
+		if held, ok := m.records[name]; !ok || held.Tag != r.Tag {
 			doubtful = append(doubtful, name)
+		} else if m.anew {
+			m.records[name] = r
 		}
 	}
 	had := hasExercise(m.records)

@@ -138,7 +138,12 @@ func (d database) sweep(ctx context.Context, m *mirror, operations []operation) 
 			return len(deletes)
 		}
 		for chunk := range slices.Chunk(deletes, batchLimit) {
-			if err := d.submit(ctx, m, chunk); conflicts(err) && d.confirm(ctx, m, namesOf(chunk)) != nil {
+			err := d.submit(ctx, m, chunk)
+			if conflicts(err) {
+				err = d.confirm(ctx, m, namesOf(chunk))
+			}
+			if err != nil {
+				try = maxTries // only a conflict is worth another
 				break
 			}
 		}
@@ -161,12 +166,13 @@ func (d database) submit(ctx context.Context, m *mirror, operations []operation)
 		if err == nil || refused && (try == 1 || !conflicts(err)) {
 			return err
 		}
+		failure, failed := errors.AsType[*provider.Failure](err)
 		switch landed, lookErr := d.landed(ctx, m, operations); {
 		case lookErr != nil:
 			return errUnknown
 		case landed:
 			return nil
-		case try == 2:
+		case try == 2 || failed && failure.RetryAfter > 0:
 			return err
 		}
 	}

@@ -80,7 +80,7 @@ func TestAFailureHalfwayLeavesTheOldPlanWhole(t *testing.T) {
 
 	// Even if the first part cannot be taken back, the app goes on showing the old plan.
 	down := simulator.Status(http.StatusServiceUnavailable, 0)
-	a.onWrite(nil, down, down, down, down, down, down, down, down)
+	a.onWrite(nil, down, down, down, down)
 	a.fails("save_nutrition_plan", week("Large", 28), "unavailable", "unfinished copy")
 	a.sync()
 	a.wantPlans("June meals", 2, 3+192)
@@ -97,7 +97,7 @@ func TestAFailureHalfwayLeavesTheOldPlanWhole(t *testing.T) {
 	}
 	a.want([]int{len(pages), meals}, `[2,196]`)
 
-	a.onWrite(nil, down, down, down, down, down, down)
+	a.onWrite(nil, down, down)
 	a.want(a.call("delete_nutrition_plan", `{}`)["note"], `"The change is saved, so do not repeat it. 4 old records could not be removed from iCloud."`)
 	a.want(a.call("get_nutrition_plan", `{}`), `{"plan":null}`)
 }

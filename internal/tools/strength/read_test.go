@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/muktihari/fit/profile/mesgdef"
+	"github.com/muktihari/fit/profile/typedef"
+
 	"github.com/musette/musette/internal/format/fit/fittest"
 	"github.com/musette/musette/internal/ingest"
 	sim "github.com/musette/musette/internal/provider/gymtimer/cloudkitsim"
@@ -161,7 +164,10 @@ func (a athlete) paging() {
 
 func (a athlete) withoutGymTimer() {
 	a = a.as(a.rig.AddUser("lifter@example.com"), writing())
-	a.load([]byte(strongLog), fittest.Workout{Sport: "strength", Start: gymtimertest.June(14, 8), Seconds: 60, HeartRate: 100}.Bytes(a.T))
+	// A watch filed the Strong workout under cardio, so the two do not merge.
+	watch := fittest.Workout{Sport: "dance", Start: gymtimertest.June(11, 16), Seconds: 60}.Messages()
+	guessed := mesgdef.NewSet(nil).SetStartTime(gymtimertest.June(11, 16)).SetDuration(30_000).SetSetType(typedef.SetTypeActive).SetRepetitions(9).ToMesg(nil)
+	a.load([]byte(strongLog), fittest.Encode(a.T, slices.Insert(watch, len(watch)-1, guessed)), fittest.Workout{Sport: "strength", Start: gymtimertest.June(14, 8), Seconds: 60, HeartRate: 100}.Bytes(a.T))
 	got := a.call("analyze_training_volume", `{}`)
 	a.want([]any{column(got["groups"], "name"), got["workouts"], got["workoutsWithoutSets"]}, `[["back","biceps","chest","shoulders","triceps"],2,1]`)
 	a.fails("get_exercise_library", `{}`, "not_found", "https://musette.example/connections/gymtimer")

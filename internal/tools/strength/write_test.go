@@ -45,9 +45,10 @@ func TestWritingExercises(t *testing.T) {
 	a.want(a.held("Exercise", "id", got["id"]), `[{"name":"Dip","muscleGroups":["abs","triceps"],"equipment":[],"createdDate":`+now+`}]`)
 	a.want(column(a.call("get_exercise_library", `{"muscleGroup":"abs"}`)["exercises"], "name"), `["Dip"]`)
 
-	// What is not named stays as the app wrote it.
-	a.call("update_exercise", `{"exercise":"`+sim.ID("bench")+`","muscleGroups":["chest"]}`)
-	a.want(a.held("Exercise", "id", sim.ID("bench")), `[{"name":"Bench Press (Barbell)","muscleGroups":["chest"],"equipment":["barbell","bench"],
+	// What is not named stays as the app wrote it, and a value that crashes the app can be put right.
+	a.icloud.Edit("bench", sim.Fields{"muscleGroups": []byte(`["core"]`)})
+	a.call("update_exercise", `{"exercise":"`+sim.ID("bench")+`","muscleGroups":["abs"]}`)
+	a.want(a.held("Exercise", "id", sim.ID("bench")), `[{"name":"Bench Press (Barbell)","muscleGroups":["abs"],"equipment":["barbell","bench"],
 		"category":["compound"],"movementPattern":["push"],"customPhotoData_ckAsset":1}]`)
 
 	a.want(a.call("delete_exercise", `{"exercise":"dip"}`), `{"deleted":"Dip"}`)
@@ -163,6 +164,7 @@ func TestBadInputWritesNothing(t *testing.T) {
 		{"update_workout_template_name", `{"template":"push","newName":"leg day"}`, "conflict", "exists already"},
 		{"delete_workout_template", `{"template":""}`, invalid, "which template"},
 		{"save_periodization_plan", `{"name":"X","templateNamesOrIds":["push","arms"]}`, "not_found", "arms"},
+		{"save_periodization_plan", `{"name":"spring block","startDate":"2026-06-01"}`, "conflict", "exists already"},
 		{"save_periodization_plan", `{"name":"X","endDate":"2026-01-01"}`, invalid, "endDate must not be before"},
 		{"save_periodization_plan", `{"name":"X","startDate":"next week"}`, invalid, "startDate must be a date"},
 		{"save_nutrition_plan", `{"name":"X","days":[` + soup + `}]},` + soup + `}]}]}`, invalid, "dayIndex 1 twice"},
