@@ -1,0 +1,167 @@
+package coach
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/workout/shape"
+)
+
+// Figures are the athlete's numbers that the history keeps. A nil one is unknown, or to stay as it is.
+type Figures struct {
+	WeightKg    *float64 `json:"weight_kg,omitempty" range:"20,350"`
+	MaxHR       *float64 `json:"max_hr,omitempty" range:"100,230"`
+	RestingHR   *float64 `json:"resting_hr,omitempty" range:"25,110"`
+	ThresholdHR *float64 `json:"threshold_hr,omitempty" range:"80,220"`
+	FTP         *float64 `json:"ftp,omitempty" range:"30,700"`
+	RunPace     *float64 `json:"threshold_pace_sec_per_km,omitempty" range:"143,1000"`
+	SwimPace    *float64 `json:"swim_pace_sec_per_100m,omitempty" range:"46,333"`
+}
+
+// figure ties one of Figures to its threshold. A pace is seconds for so many metres.
+type figure struct {
+	key    string
+	value  **float64
+	kind   fitness.ThresholdKind
+	sport  fitness.Sport
+	metres float64
+}
+
+func (f *Figures) each() []figure {
+	return []figure{
+		{"weight_kg", &f.WeightKg, fitness.BodyWeight, "", 0}, {"max_hr", &f.MaxHR, fitness.MaximumHR, "", 0}, {"resting_hr", &f.RestingHR, fitness.RestHR, "", 0},
+		{"threshold_hr", &f.ThresholdHR, fitness.ThresholdHR, "", 0}, {"ftp", &f.FTP, fitness.ThresholdPower, fitness.Cycling, 0},
+		{"threshold_pace_sec_per_km", &f.RunPace, fitness.ThresholdSpeed, fitness.Running, 1000},
+		{"swim_pace_sec_per_100m", &f.SwimPace, fitness.ThresholdSpeed, fitness.Swimming, 100},
+	}
+}
+
+// convert turns a pace into a speed or back, and leaves any other figure as it is.
+func (f figure) convert(value float64) float64 {
+	if f.metres > 0 {
+		return f.metres / value
+	}
+	return value
+}
+
+// Figures gives those in force today, and the source of each by its JSON key.
+func (s *Service) Figures(ctx context.Context, who Actor) (figures Figures, sources map[string]string, err error) {
+	held, err := s.config.History.Thresholds(ctx, who.Viewer, s.Today(who))
+	sources = map[string]string{}
+	for _, f := range figures.each() {
+		for _, of := range held.Sports {
+			for _, threshold := range of.Held {
+				if of.Sport == f.sport && threshold.Kind == f.kind {
+					*f.value, sources[f.key] = new(fitness.Round(f.convert(threshold.Value), 1)), threshold.Source()
+				}
+			}
+		}
+	}
+	return figures, sources, err
+}
+
+// SetFigures makes those that are given the athlete's own thresholds from today on.
+func (s *Service) SetFigures(ctx context.Context, who Actor, figures Figures) error {
+	figures, err := shape.Check(figures, "")
+	for _, f := range figures.each() {
+		if err == nil && *f.value != nil {
+			err = s.config.Ingest.SetThreshold(ctx, who.User, fitness.Threshold{Kind: f.kind, Sport: f.sport, Day: s.Today(who), Value: f.convert(**f.value)})
+		}
+	}
+	return err
+}
+
+func (tx *Tx) patchPersonal(section Section, p *Profile) error {
+	personal := struct {
+		Name string `json:"name,omitempty" max:"80"`
+		Age  int    `json:"age,omitempty" range:"5,110"`
+		Figures
+	}{Name: p.Name}
+	if err := shape.Decode(section.Data, "data", &personal); err != nil {
+		return err
+	}
+	if p.Name = personal.Name; personal.Age > 0 {
+		p.BirthYear = tx.Now.Year() - personal.Age
+	}
+	tx.AfterCommit(func(ctx context.Context) error { return tx.service.SetFigures(ctx, tx.Who, personal.Figures) })
+	return nil
+}
+
+// Setup is the profile and figures, as the set-up wizard shows and saves them.
+type Setup struct {
+	Profile Profile
+	Figures Figures
+	// Done says that there is a profile. Without one, its sports, hours and persona are suggested from the last 12 weeks.
+	Done bool
+	// Sources says where each of Figures comes from, by its JSON key.
+	Sources map[string]string
+}
+
+// Setup gives what is known of the athlete.
+func (s *Service) Setup(ctx context.Context, who Actor) (setup Setup, err error) {
+	if setup.Figures, setup.Sources, err = s.Figures(ctx, who); err != nil {
+		return setup, err
+	}
+	err = s.View(ctx, who, func(tx *Tx) error {
+		setup.Profile, setup.Done = Profiles.Get(tx)
+		return nil
+	})
+	if err != nil || setup.Done {
+		return setup, err
+	}
+	today := s.Today(who)
+	done, err := s.config.History.Summary(ctx, who.Viewer, history.Range{From: today - 83, To: today, Interval: fitness.Daily}, history.Selection{})
+	if len(done.Periods) > 0 {
+		setup.Profile.Preferences = suggest(done, max(float64(today-done.Periods[0].Start+1)/7, 1))
+	}
+	return setup, err
+}
+
+// suggest names the sports that have a tenth of the time, the largest first.
+func suggest(done history.Summary, weeks float64) (p Preferences) {
+	p.WeeklyHours, p.Persona = min(max(fitness.Round(done.Total.Seconds/1800/weeks, 0)/2, 0.5), 50), "endurance_athlete"
+	slices.SortStableFunc(done.Sports, func(a, b history.SportVolume) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	endurance := 0
+	for _, v := range done.Sports {
+		if v.Seconds >= done.Total.Seconds/10 && v.Sport.Known() {
+			if p.Sports = append(p.Sports, string(v.Sport)); v.Sport == fitness.Running || v.Sport == fitness.Cycling || v.Sport == fitness.Swimming {
+				endurance++
+			}
+		}
+	}
+	switch {
+	case done.Sports[0].Sport == fitness.Strength:
+		p.Persona = "strength_athlete"
+	case p.WeeklyHours < 3:
+		p.Persona = "recreational"
+	case endurance > 1:
+		p.Persona = "multi_sport"
+	}
+	return p
+}
+
+// SaveSetup replaces the profile. Only the figures that differ from those shown
+// become the athlete's own, so that the others keep following their devices.
+// Errors name JSON keys, such as "ftp" and "preferences.weekly_hours".
+func (s *Service) SaveSetup(ctx context.Context, who Actor, profile Profile, figures Figures) error {
+	known, _, err := s.Figures(ctx, who)
+	if err != nil {
+		return err
+	}
+	for i, f := range figures.each() {
+		// A form may show whole numbers.
+		if old := *known.each()[i].value; old != nil && *f.value != nil && (**f.value == *old || **f.value == fitness.Round(*old, 0)) {
+			*f.value = nil
+		}
+	}
+	if _, err := shape.Check(figures, ""); err != nil {
+		return err
+	}
+	if err := s.Update(ctx, who, func(tx *Tx) error { return tx.saveProfile(profile) }); err != nil {
+		return err
+	}
+	return s.SetFigures(ctx, who, figures)
+}
