@@ -33,11 +33,8 @@ func (s *Store) SaveThreshold(ctx context.Context, user fitness.UserID, t fitnes
 // DeleteThreshold removes the athlete's own of a kind, sport and day.
 func (s *Store) DeleteThreshold(ctx context.Context, user fitness.UserID, t fitness.Threshold) error {
 	result := s.write(ctx).Exec("DELETE FROM thresholds WHERE user_id = ? AND kind = ? AND sport = ? AND day = ?", user, t.Kind, t.Sport, t.Day)
-	switch {
-	case result.Error != nil:
-		return result.Error
-	case result.RowsAffected == 0:
-		return fitness.Errorf(fitness.NotFound, "You have set no such threshold. It may have been removed already.")
+	if err := mustChange(result, "You have set no such threshold. It may have been removed already."); err != nil {
+		return err
 	}
 	return s.markChanged(ctx, user)
 }

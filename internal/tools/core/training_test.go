@@ -11,6 +11,7 @@ import (
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/tools/toolstest"
 )
 
@@ -71,8 +72,9 @@ func rowWith(t *testing.T, table any, column string, value any) toolstest.Object
 
 func TestTheCoreListIsSmall(t *testing.T) {
 	listed := newAthlete(t).Tools()
-	if text, _ := json.Marshal(listed); len(listed) != 13 || len(text) > 18000 {
-		t.Errorf("%d tools take %d bytes", len(listed), len(text))
+	text, _ := json.Marshal(listed)
+	if t.Logf("%d tools take %d bytes", len(listed), len(text)); len(listed) != 13 || len(text) > 18000 {
+		t.Fail()
 	}
 }
 
@@ -246,6 +248,17 @@ func TestTrainingToolsSayWhatTheyDoNotKnow(t *testing.T) {
 	if got := a.Call("get_training_load", `{}`).Text; !strings.Contains(got, "from 2026-06-05 and no account is connected") {
 		t.Errorf("got %s", got)
 	}
+	// Garmin was last read on the 10th, and has signed the athlete out since.
+	link := store.Connection{UserID: a.user.ID, Provider: fitness.ProviderGarmin, ID: "link", Standing: store.SignedOut, Credentials: []byte{1}, Options: "{}"}
+	a.must(a.site.Store.ReplaceConnection(t.Context(), link, "{}"))
+	_, err := a.site.Store.Pool().Exec(fmt.Sprint("UPDATE sync_tasks SET succeeded_at = ", june(10).UnixMilli()))
+	a.must(err)
+	_, err = a.site.Store.Pool().Exec(fmt.Sprintf(`INSERT INTO vendor_facts VALUES (%d, 'x', 'garmin', 'training_status', %d, '', 'productive', NULL, '')`, a.user.ID, fitness.DateOf(june(9))))
+	a.must(err)
+	wantJSON(t, pick(a.Call("get_readiness", `{}`).Object, "unsynced_from last_sync vendor_training_status"),
+		`["2026-06-10",{"garmin":"2026-06-10T10:00:00-07:00"},{"status":"productive","date":"2026-06-09","source":"Garmin"}]`)
+	wantJSON(t, a.Call("correlate", `{"x":"load","y":"training_min"}`).Object["n"], `5`)
+
 	// From its 600th second on, the strap reads 99.
 	stuck := session("Biking", june(6), stretch{600, 200, 140}, stretch{600, 200, 99})
 	stuck = bytes.ReplaceAll(bytes.ReplaceAll(stuck, []byte(">98<"), []byte(">99<")), []byte(">100<"), []byte(">99<"))
