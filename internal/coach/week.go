@@ -96,3 +96,13 @@ func (s *Service) addDone(ctx context.Context, who Actor, days []WeekDay) error 
 	}
 	return err
 }
+
+// Preview resolves a valid session, and lists the restrictions that it would go against today.
+func (s *Service) Preview(ctx context.Context, who Actor, session workout.Session) (workout.Workout, []Finding, error) {
+	athlete, err := s.Thresholds(ctx, who)
+	if err != nil {
+		return workout.Workout{}, nil, err
+	}
+	found, err := view(ctx, s, who, func(tx *Tx) ([]Finding, error) { return conflicts(tx.ActiveInjuries(), tx.Today, session), nil })
+	return workout.Resolve(session, athlete), found, err
+}

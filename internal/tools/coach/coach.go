@@ -17,7 +17,7 @@ type toolset struct{ coach *coach.Service }
 // Tools returns the declarations.
 func Tools(service *coach.Service) []tools.Tool {
 	t := toolset{service}
-	all := slices.Concat(t.reading(), t.outward())
+	all := slices.Concat(t.reading(), t.athleteTools(), t.planTools(), t.seasonTools(), t.injuryTools(), t.decisionTools(), t.memoryTools(), t.outward())
 	for i := range all {
 		all[i].Toolset = account.Coach
 	}

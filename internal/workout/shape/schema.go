@@ -87,3 +87,15 @@ func describeStruct(t reflect.Type, defs map[string]*Schema) *Schema {
 	}
 	return &Schema{Ref: "#/$defs/" + name}
 }
+
+// Keys lists a struct's keys in a line, each with its choices.
+func Keys[T any]() string {
+	var keys []string
+	for _, f := range fieldsOf(reflect.TypeFor[T]()) {
+		if values := choices(f.Tag); len(values) > 0 {
+			f.key += " (" + strings.Join(values, "|") + ")"
+		}
+		keys = append(keys, f.key)
+	}
+	return strings.Join(keys, ", ")
+}
