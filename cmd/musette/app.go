@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/coach"
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/download"
 	"github.com/musette/musette/internal/history"
@@ -38,6 +39,7 @@ type app struct {
 	syncer      *syncer.Service
 	downloads   *download.Service
 	strength    *strength.Service
+	coach       *coach.Service
 }
 
 // withApp opens and migrates the installation, runs work on it, and closes it.
@@ -90,6 +92,7 @@ func (a *app) wireServices() error {
 	a.syncer = syncer.New(a.db, a.queue, a.connections, a.ingest, a.now, a.log)
 	a.downloads = download.New(a.db, a.accounts, download.DefaultUserBytes, a.now)
 	a.strength = strength.New(a.history, a.syncer, clientOf[*gymtimer.Client](a.providers), a.now)
+	a.coach = coach.New(coach.Config{DB: a.db, Queue: a.queue, Accounts: a.accounts, History: a.history, Ingest: a.ingest, Now: a.now, Log: a.log})
 	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
 	a.queue.Every(time.Minute, "prune_downloads", a.downloads.Prune)
 	return nil

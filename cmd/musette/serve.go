@@ -42,7 +42,7 @@ func (serveCommand) Run(ctx context.Context, con console) error {
 	})
 }
 
-func (a *app) site() (http.Handler, error) {
+func (a *app) site() (*web.Server, error) {
 	proxies, err := a.settings.trustedProxies()
 	if err != nil {
 		return nil, err
@@ -53,7 +53,8 @@ func (a *app) site() (http.Handler, error) {
 	}
 	config := web.Config{
 		PublicURL: a.publicURL, TrustedProxies: proxies, Keys: a.keys, Log: a.log, Now: a.now, Ping: a.db.Ping, Banner: a.label,
-		Accounts: a.accounts, History: a.history, Ingest: a.ingest, Tools: tools, Connections: a.connections, Downloads: a.downloads,
+		Accounts: a.accounts, History: a.history, Ingest: a.ingest, Tools: tools,
+		Connections: a.connections, Downloads: a.downloads, Strength: a.strength,
 	}
 	for _, wire := range []func(*web.Config) error{a.wireSocial, a.wireOAuth, a.wireStart} {
 		if err := wire(&config); err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/tools"
+	coachtools "github.com/musette/musette/internal/tools/coach"
 	"github.com/musette/musette/internal/tools/core"
 	strengthtools "github.com/musette/musette/internal/tools/strength"
 	tymeweartools "github.com/musette/musette/internal/tools/tymewear"
@@ -21,6 +22,7 @@ func (a *app) declarations() []tools.Tool {
 			Client: clientOf[*tymewear.Client](a.providers), History: a.history, Connections: a.connections, Syncer: a.syncer, Downloads: a.downloads,
 		}),
 		strengthtools.Tools(a.strength),
+		coachtools.Tools(a.coach),
 	)
 }
 

@@ -3,14 +3,12 @@ package main
 import (
 	"flag"
 	"fmt"
-	"io"
 	"maps"
 	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -32,14 +30,11 @@ Arguments in bold are required; each tool's schema describes them. A tool needs 
 `
 
 func TestToolsDocIsCurrent(t *testing.T) {
-	w := world{env: environment{"MUSETTE_DATA_DIR": t.TempDir()}, now: time.Now, network: offline(), providers: providers()}
 	var want string
-	if err := w.withApp(t.Context(), console{err: io.Discard}, func(a *app) (err error) {
+	inProcess(t, func(a *app) (err error) {
 		want, err = describeTools(t, a)
 		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
+	})
 	if *update {
 		if err := os.WriteFile(toolsDoc, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
