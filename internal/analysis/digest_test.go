@@ -110,7 +110,7 @@ func TestPoolSwim(t *testing.T) {
 		t.Fatalf("got %v and %v", got.Efforts.Pace, got.Intervals)
 	}
 	near(t, "fade", &got.Intervals.Fade.Pct, 100*(1-100.0/110), 1e-9)
-	near(t, "load without the rests", scored(w).Load, 314.0/36*math.Pow(300.0/314, 3), 0.01)
+	near(t, "load without the rests", scored(w).Load, 7.61, 0)
 }
 
 func TestIntervals(t *testing.T) {

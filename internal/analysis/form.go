@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	// FitnessDays and FatigueDays are the time constants of the two averages.
-	FitnessDays, FatigueDays = 42, 7
+	// FitnessDays is the time constant of fitness.
+	FitnessDays = 42
+	// FatigueDays is that of fatigue.
+	FatigueDays = 7
 	// MemoryDays is how far back loads are read. Older ones weigh under 0.005% together.
 	MemoryDays = 10 * FitnessDays
 	// ChronicDays is the long window of the acute to chronic ratio, which needs

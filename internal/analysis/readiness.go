@@ -8,9 +8,11 @@ import (
 )
 
 const (
-	// BaselineDays before the last week give the normal, if LeastBaseline of them have a value.
-	BaselineDays, LeastBaseline = 60, 14
-	leastWeekDays               = 3
+	// BaselineDays before the last week give the normal.
+	BaselineDays = 60
+	// LeastBaseline of them must have a value.
+	LeastBaseline = 14
+	leastWeekDays = 3
 	// A day is unusual beyond daySDs, and a week's mean beyond weekSDs.
 	daySDs, weekSDs = 1.5, 0.5
 	shortNightMin   = 6 * 60
