@@ -52,7 +52,7 @@ func (c *Client) Info() provider.Info {
 		Summary: "Activities with their original files, sleep, HRV, daily figures, weight, zones and records from Garmin Connect.",
 		Notes: []string{
 			"Garmin has no API for self-hosted apps, so Musette uses the private one of Garmin's phone app. That is reportedly against Garmin's terms, and can stop working at any time.",
-			"Musette only reads. Your password is sent to Garmin once and is never stored.",
+			"Musette writes only the workouts that your coaching agent pushes, and removes only those. Your password is sent to Garmin once and is never stored.",
 		},
 		ByHand: "Garmin offers no known way to revoke this sign-in. Musette erases its tokens, which run out after about 30 days. Changing your Garmin password may end them sooner.",
 		App: &provider.App{

@@ -1,6 +1,6 @@
 // Package garminsim simulates Garmin Connect for tests and for the demo: its
-// sign-in, its tokens and the reads that Musette makes. One handler serves all
-// of Garmin's hosts, each under its name: /connectapi.garmin.com/...
+// sign-in, its tokens, the reads that Musette makes, and workouts. One handler
+// serves all of Garmin's hosts, each under its name: /connectapi.garmin.com/...
 package garminsim
 
 import (
@@ -68,6 +68,7 @@ func New(now func() time.Time) *Sim {
 	}
 	for _, domain := range []string{"garmin.com", "garmin.cn"} {
 		s.routeSignIn(domain)
+		s.routeWorkouts(domain)
 		for pattern, answer := range reads() {
 			method, path, _ := strings.Cut(pattern, " ")
 			s.mux.HandleFunc(method+" /connectapi."+domain+path, s.read(domain, answer))
@@ -111,6 +112,7 @@ type User struct {
 	id       int
 	account  Account
 	attempts int
+	library  library
 }
 
 // Add registers an account. As at Garmin, the two regions number theirs apart.
