@@ -122,13 +122,22 @@ type Reply struct {
 
 // Get fetches a JSON document of up to maxBytes, counted after decompression.
 func (c *Client) Get(ctx context.Context, address string, maxBytes int64) (Reply, error) {
+	return c.get(ctx, address, "application/json", maxBytes)
+}
+
+// GetPage is Get for a web page.
+func (c *Client) GetPage(ctx context.Context, address string, maxBytes int64) (Reply, error) {
+	return c.get(ctx, address, "text/html, text/plain;q=0.9", maxBytes)
+}
+
+func (c *Client) get(ctx context.Context, address, accept string, maxBytes int64) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || request.URL.Scheme != "https" || request.URL.Hostname() == "" || request.URL.User != nil {
 		return Reply{}, ErrNotHTTPS
 	}
-	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Accept", accept)
 	request.Header.Set("User-Agent", "Musette")
 	response, err := c.transport.RoundTrip(request)
 	if err != nil {
