@@ -47,6 +47,7 @@ func (tx *Tx) review(days []PlanDay, evidence Evidence) *review {
 		r.checkHardDays(tx)
 		r.checkCapacity(tx, len(active) > 0)
 		r.checkDays(tx)
+		r.warnings = append(r.warnings, tx.WindWarnings(days)...)
 	}
 	return r
 }
