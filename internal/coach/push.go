@@ -233,3 +233,13 @@ func (tx *Tx) accept(p Push, atGarmin map[string]string) error {
 	// An injury may have come since the gates were passed.
 	return cmp.Or(tx.withdrawForbidden(), tx.askTending())
 }
+
+// GarminPayloads is what a push would send for a workout: one for each leg.
+func (s *Service) GarminPayloads(ctx context.Context, who Actor, whole workout.Workout) ([]garmin.Workout, error) {
+	return view(ctx, s, who, func(tx *Tx) (payloads []garmin.Workout, _ error) {
+		for _, w := range tx.outfitter().workouts(whole) {
+			payloads = append(payloads, garmin.NewWorkout(w))
+		}
+		return payloads, nil
+	})
+}
