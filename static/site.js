@@ -54,11 +54,19 @@ async function poll(element) {
     }
     const fresh = page.getElementById(element.id);
     if (!fresh) return;
-    if (fresh.innerHTML !== element.innerHTML) element.replaceChildren(...fresh.childNodes);
+    if (fresh.innerHTML !== element.innerHTML) replaceKeepingFocus(element, fresh);
     if (!fresh.dataset.poll) delete element.dataset.poll;
   }
 }
 document.querySelectorAll("[data-poll]").forEach(poll);
+
+// The keyboard stays on the link or button that still does the same.
+function replaceKeepingFocus(element, fresh) {
+  const purpose = (control) => control.href ?? `${control.form?.action} ${control.value}`;
+  const focused = element.contains(document.activeElement) && purpose(document.activeElement);
+  element.replaceChildren(...fresh.childNodes);
+  [...element.querySelectorAll("a, button")].find((control) => purpose(control) === focused)?.focus({ preventScroll: true });
+}
 
 // A polled page carries no CSRF token, so a form taken from one borrows this page's.
 document.addEventListener("submit", (event) => {

@@ -15,7 +15,7 @@ const (
 	EraseData = "erase"
 )
 
-const whatErasingDoes = "What came only through this connection is deleted from Musette for good. Your imports stay, and so does the account itself."
+const whatErasingDoes = "What came only through this connection is deleted from Musette for good. Your imports stay, and nothing is deleted at the other end."
 
 // EraseQuestion asks before the data that was kept is erased.
 func EraseQuestion(a Account) Confirmation {

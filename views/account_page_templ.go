@@ -27,7 +27,7 @@ type AccountDetail struct {
 	SignIn, Options Form
 	// Renewing asks for the sign-in forms though the connection needs none.
 	Renewing bool
-	// Polled says that only the state is looked at, in a page that may have no forms.
+	// Polled says that only the state is looked at, for a page that has the forms only if Renewing.
 	Polled bool
 }
 
@@ -112,9 +112,9 @@ func AccountPage(d AccountDetail) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var3 string
-					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(d.Path()).Resolve(ctx)
+					templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(either(d.signingIn(), d.renewURL(), d.Path())).Resolve(ctx)
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/account_page.templ`, Line: 67, Col: 25}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/account_page.templ`, Line: 67, Col: 62}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 					if templ_7745c5c3_Err != nil {
@@ -305,7 +305,7 @@ func accountStanding(d AccountDetail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if d.Polled {
+		if d.Polled && !d.Renewing {
 			templ_7745c5c3_Err = signInButton(d.Account).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

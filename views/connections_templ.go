@@ -105,7 +105,7 @@ func ConnectionsPage(c Connections) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					if account.Info.Name == fitness.ProviderGymTimer {
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "This is not Apple Health, which comes by <a href=\"#exports\">export</a> or <a href=\"#last-push\">from your phone</a>.")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p>This is not Apple Health, which comes by <a href=\"#exports\">export</a> or <a href=\"#last-push\">from your phone</a>.</p>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

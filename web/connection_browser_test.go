@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -37,6 +38,11 @@ func sendPassword(b *webtest.Browser, password string) {
 	b.Follow("#form-password button")
 }
 
+// openLink is for a link that a poll could replace between finding and clicking it.
+func openLink(b *webtest.Browser, selector string) {
+	b.Do(chromedp.Navigate(webtest.Run(b, chromedp.Evaluate[string](fmt.Sprintf("document.querySelector(%q).href", selector)))))
+}
+
 func wantAddress(a athlete, b *webtest.Browser, path string) {
 	a.t.Helper()
 	if at := webtest.Run(b, chromedp.Evaluate[string]("location.href")); at != a.site.URL+path {
@@ -51,9 +57,11 @@ func connectTymeWear(a athlete, b *webtest.Browser) {
 	sendPassword(b, vendorPassword)
 	b.Follow(".back")
 	b.WaitText("#account-tymewear", "Syncing")
+	webtest.Run(b, chromedp.Evaluate[bool](`document.querySelector("#account-tymewear button").focus(), true`))
 	a.site.WorkSyncs()
 	a.site.WorkSyncs()
 	b.WaitText("#account-tymewear", "Healthy")
+	b.WaitText("#account-tymewear :focus", "Sync now")
 	// This form came with a poll, and so without a token.
 	b.Follow("#account-tymewear button")
 	b.WaitText(".flash", "will be synced")
@@ -61,7 +69,7 @@ func connectTymeWear(a athlete, b *webtest.Browser) {
 }
 
 func connectWithingsByOAuth(a athlete, b *webtest.Browser) {
-	b.Follow("#account-withings a")
+	openLink(b, "#account-withings a")
 	inspect(a.t, b, "withings-connect")
 	b.Click("#form-oauth button")
 	b.Do(chromedp.WaitVisible(chromedp.CSS("#allow")))
@@ -110,7 +118,7 @@ func reconnectGarminWithAFile(a athlete, b *webtest.Browser) {
 	}
 	a.site.Vendors.Garmin.Set(garminsim.Switches{Blocked: garminsim.TooMany})
 	a.sendPassword("garmin", vendorPassword).Want(http.StatusServiceUnavailable)
-	b.Follow(".account-alert a")
+	openLink(b, ".account-alert a")
 	inspect(a.t, b, "garmin-blocked")
 
 	file := filepath.Join(a.t.TempDir(), "garmin_tokens.json")
@@ -119,7 +127,6 @@ func reconnectGarminWithAFile(a athlete, b *webtest.Browser) {
 	b.Follow("#form-token_file button")
 	b.WaitText(".flash", "Garmin is connected")
 	a.garmin.Change(func(account *garminsim.Account) { account.Activities[0].Name = "Towpath run" })
-	must(a.site.Connections.Disconnect(a.t.Context(), a.ID, "withings", true))(a.t)
 	a.site.WorkSyncs()
 	a.wantData("Activities from Garmin", "list_activities", `{}`, "Towpath run")
 	a.wantNoSecret("garmin", vendorPassword, securityCode, "SERIAL77", "eyJ")
@@ -127,7 +134,7 @@ func reconnectGarminWithAFile(a athlete, b *webtest.Browser) {
 
 // signInAtApple follows the link in this tab, where a person would get a new one.
 func signInAtApple(b *webtest.Browser) {
-	b.Do(chromedp.Navigate(webtest.Run(b, chromedp.Evaluate[string](`document.querySelector("#sign-in a[target=_blank][rel~=noreferrer]").href`))))
+	openLink(b, "#sign-in a[target=_blank][rel~=noreferrer]")
 	b.Click("[name=keep]")
 	b.Follow("button")
 }
@@ -162,7 +169,7 @@ func renewAppleByCallback(a athlete, b *webtest.Browser, phone *cloudkitsim.Acco
 	a.site.Vendors.CloudKit.Configure(func(s *cloudkitsim.Settings) { s.Callback = a.site.Connections.CallbackURL("gymtimer") })
 	wantText(a.t, a.Get("/coverage"), ".account-alert", "likely to run out 29 Jun")
 	b.Open("/")
-	b.Follow(".account-alert a")
+	openLink(b, ".account-alert a")
 	inspect(a.t, b, "apple-runs-out")
 	b.Follow("#form-start button")
 	signInAtApple(b)

@@ -91,7 +91,7 @@ func TestStrengthPages(t *testing.T) {
 
 	page = a.Get("/strength/templates").Want(http.StatusOK, "about 1 h 00 min · Summer block", "3 × 8 · 82.5 kg", "Superset 1 · rest 120 s", "12, 10, 8 reps")
 	wantText(t, page, "details h2", "Winter base")
-	page = a.Get("/strength/nutrition").Want(http.StatusOK, "Race week", "07:00 · Breakfast · Porridge", "600 kcal · 25 g protein", "80 g oats")
+	page = a.Get("/strength/nutrition").Want(http.StatusOK, "Race week", "07:00 · Breakfast · Porridge", "600 kcal 25 g protein", "80 g oats")
 	wantText(t, page, "#intake tbody :not(tr, span)", "Your target 2,800 – – – Monday 1,500 75 190 42 Sunday –")
 
 	other := a.site.AddAdmin("admin@example.com")
