@@ -10,7 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
 	"github.com/musette/musette/internal/account/accounttest"
@@ -63,6 +66,11 @@ func OpenBrowser(t testing.TB, url string) *Browser {
 		t.Fatalf("starting Chromium: %v", err)
 	}
 
+	// Two of chromedp's goroutines decode each console event at once, and the race
+	// detector can object if that is the decoder's first sight of the type.
+	for _, event := range []any{new(log.EventEntryAdded), new(runtime.EventConsoleAPICalled), new(runtime.EventExceptionThrown)} {
+		_ = jsonv2.Unmarshal([]byte("{}"), event)
+	}
 	b := &Browser{Context: ctx, t: t, url: url}
 	messages := chromedp.Console(ctx)
 	drained := make(chan struct{})
