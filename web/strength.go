@@ -11,9 +11,6 @@ import (
 )
 
 func (s *Server) strengthRoutes(to gates) {
-	if s.Strength == nil {
-		return
-	}
 	to.user.GET("/strength", s.strengthPage)
 	to.user.GET("/strength/lift", s.liftPage)
 	to.user.GET("/strength/templates", s.templatesPage)
