@@ -1,6 +1,7 @@
 package garmin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -26,17 +27,25 @@ func (r *reader) breathing(ctx context.Context, window provider.Window) error {
 		return err
 	}
 	wanted := window
-	if missed, ok := known.byID[kindBreathing]; ok {
+	missed, behind := known.byID[kindBreathing]
+	if behind {
 		wanted = provider.Window{From: min(window.From, missed.From), To: max(window.To, missed.To)}
 	}
-	var list listing[breathingRow]
-	err = inSpans(wanted, yearDays, func(span provider.Window) error { return r.summaries(ctx, span, &list) })
-	if err == nil {
-		err = putRows(ctx, r, kindBreathing, window, list)
-	} else {
+	// The window comes first, as some of the missed days may fail for good.
+	if err = r.breathingOf(ctx, window); err != nil {
 		r.keepDays(window, kindBreathing)
+	} else if wanted != window {
+		wanted = provider.Window{From: missed.From, To: missed.To}
+		err = r.breathingOf(ctx, wanted)
 	}
 	return known.note(ctx, kindBreathing, "the daily blood oxygen and breathing rate", wanted, err)
+}
+
+// breathingOf saves what arrives before a failure too.
+func (r *reader) breathingOf(ctx context.Context, window provider.Window) error {
+	var list listing[breathingRow]
+	err := inSpans(window, yearDays, func(span provider.Window) error { return r.summaries(ctx, span, &list) })
+	return cmp.Or(putRows(ctx, r, kindBreathing, window, list), err)
 }
 
 func (r *reader) summaries(ctx context.Context, span provider.Window, list *listing[breathingRow]) error {

@@ -2,6 +2,7 @@ package garmin
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -35,17 +36,21 @@ func (t table) add(day fitness.Date, more figures) {
 }
 
 func (r *reader) putDay(ctx context.Context, kind string, day fitness.Date, health func(*fitness.Collector)) error {
-	return r.sink.Put(ctx, provider.Item{Kind: kind, ID: day.String(), Day: day, Health: health})
+	return r.putVersion(ctx, kind, day, "", health)
+}
+
+func (r *reader) putVersion(ctx context.Context, kind string, day fitness.Date, version string, health func(*fitness.Collector)) error {
+	return r.sink.Put(ctx, provider.Item{Kind: kind, ID: day.String(), Day: day, Version: version, Health: health})
 }
 
 func outOfRange(into *fitness.Collector, day fitness.Date, metric fitness.Metric) {
 	into.Problemf("%s: %s is out of range", day, metric)
 }
 
-// putTable puts an item for each day that has a figure.
+// putTable puts an item for each day that has a figure. Steps are its version.
 func (r *reader) putTable(ctx context.Context, kind string, days table) error {
 	for _, day := range slices.Sorted(maps.Keys(days)) {
-		err := r.putDay(ctx, kind, day, func(into *fitness.Collector) {
+		err := r.putVersion(ctx, kind, day, fmt.Sprint(days[day][fitness.Steps].value), func(into *fitness.Collector) {
 			for _, metric := range slices.Sorted(maps.Keys(days[day])) {
 				if !into.Daily(garminexport.Watch(), metric, day, days[day][metric].value) {
 					outOfRange(into, day, metric)

@@ -39,7 +39,7 @@ func (c *Client) withFile(ctx context.Context, server provider.Server, domain, c
 	step, err := c.identify(ctx, server, held)
 	if errors.Is(err, provider.ErrStale) {
 		if err = c.refresh(ctx, server, &held); err == nil {
-			step, err = c.identify(ctx, server, held)
+			step, err = c.identifyNew(ctx, server, held)
 		}
 	}
 	if errors.Is(err, provider.ErrStale) || provider.CauseOf(err) == provider.SignedOut {

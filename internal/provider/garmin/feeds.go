@@ -43,6 +43,8 @@ const (
 	lateDays = 21
 	// detailDays is about how long Garmin keeps the readings within a day.
 	detailDays = 150
+	// detailTrailing is how many days of detail each sync reads again.
+	detailTrailing = 3
 )
 
 // Feeds implements provider.Provider.
@@ -67,9 +69,10 @@ func (c *Client) Feeds() []provider.Feed {
 		{Name: "records", Label: "personal records", Every: 6 * time.Hour, Read: read((*reader).records), Lists: []string{kindRecord}},
 		{Name: "devices", Label: "devices", Every: 24 * time.Hour, Read: read((*reader).devices), Lists: []string{kindDevice}},
 		{Name: "breathing", Label: "blood oxygen and breathing", Days: yearDays, Trailing: lateDays, Read: read((*reader).breathing), Lists: []string{kindBreathing}},
-		{Name: "stages", Label: "sleep stages and naps", Days: 10, Trailing: 3, Depth: detailDays, Read: read((*reader).stages), Lists: []string{kindNaps}},
+		{Name: "stages", Label: "sleep stages and naps", Days: 10, Trailing: detailTrailing, Depth: detailDays, Read: read((*reader).stages), Lists: []string{kindNaps}},
 		// It lists nothing, since Garmin forgets old readings and Musette must not.
-		{Name: "readings", Label: "readings through the day", Days: 5, Trailing: 3, Depth: detailDays, Read: read((*reader).readings)},
+		{Name: "readings", Label: "readings through the day", Days: 5, Trailing: detailTrailing, Depth: detailDays, Read: read((*reader).readings)},
+		{Name: "late", Label: "sleep stages and naps", Read: read((*reader).lateDetail)},
 	}
 }
 

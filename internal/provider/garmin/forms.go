@@ -12,6 +12,7 @@ const (
 	codeForm     = "code"
 	ticketForm   = "ticket"
 	fileForm     = "token_file"
+	retryForm    = "retry"
 )
 
 // Forms implements provider.Provider.
@@ -58,6 +59,13 @@ func askForCode(method string) *provider.Form {
 	return &provider.Form{
 		Name: codeForm, Title: "Enter Garmin's security code", Help: []string{where}, Button: "Verify",
 		Fields: []provider.Field{{Name: "code", Label: "Security code", Input: provider.Code}},
+	}
+}
+
+func askToRetry(failure error) *provider.Form {
+	return &provider.Form{
+		Name: retryForm, Title: "Finish connecting", Button: "Try again",
+		Help: []string{"Garmin accepted the sign-in, but has not said whose account it is. " + failure.Error(), "You can try again for 15 minutes without signing in anew."},
 	}
 }
 

@@ -19,6 +19,9 @@ type memory struct {
 	items []provider.Item
 }
 
+func (*memory) Cursor() string   { return "" }
+func (*memory) SetCursor(string) {}
+
 func (m *memory) Put(_ context.Context, item provider.Item) error {
 	m.items = append(m.items, item)
 	return nil

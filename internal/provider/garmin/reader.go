@@ -58,6 +58,9 @@ func (r *reader) do(ctx context.Context, request provider.Request) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
+	if reply.Status/100 != 2 && throttled(reply) {
+		reply.Status = http.StatusTooManyRequests
+	}
 	switch reply.Status {
 	case http.StatusNoContent:
 		return []byte("null"), nil

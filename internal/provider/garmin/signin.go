@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
@@ -29,6 +30,12 @@ func (c *Client) SignIn(ctx context.Context, server provider.Server, attempt pro
 		var waiting session
 		if json.Unmarshal(attempt.State, &waiting) == nil {
 			return c.withCode(ctx, server, &waiting, values.Get("code"))
+		}
+	case retryForm:
+		if held, err := tokensOf(provider.Credentials{Secret: attempt.State}); err == nil {
+			if step, err := c.identify(ctx, server, held); !errors.Is(err, provider.ErrStale) {
+				return step, err
+			}
 		}
 	case ticketForm:
 		return c.withTicket(ctx, server, domain, values.Get("ticket"))
@@ -161,6 +168,11 @@ func (s *session) keepCookies(reply provider.Reply) {
 
 // turnedAway reports whether Garmin's firewall answered in place of Garmin.
 func turnedAway(reply provider.Reply) bool {
+	return reply.Status == http.StatusForbidden || throttled(reply)
+}
+
+// throttled reports a rate limit, which the firewall may wrap in another status.
+func throttled(reply provider.Reply) bool {
 	var wrapped struct {
 		Error struct {
 			Status number `json:"status-code"`
@@ -168,7 +180,7 @@ func turnedAway(reply provider.Reply) bool {
 	}
 	_ = json.Unmarshal(reply.Body, &wrapped) // most replies are not this
 	limits := []int{427, http.StatusTooManyRequests}
-	return reply.Status == http.StatusForbidden || slices.Contains(limits, reply.Status) || slices.Contains(limits, int(wrapped.Error.Status.value))
+	return slices.Contains(limits, reply.Status) || slices.Contains(limits, int(wrapped.Error.Status.value))
 }
 
 func blocked(reply provider.Reply, message string) error {

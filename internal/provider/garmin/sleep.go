@@ -56,6 +56,11 @@ func (s sleepDay) night() night {
 // slept is false for the placeholder of a night without the watch.
 func (n night) slept() bool { return n.TotalSleepTimeInSeconds.nonZero().given }
 
+// version changes with the night's times, to which its stages are cut.
+func (n night) version() string {
+	return digest(n.GmtSleepStartTimeInMillis.at.Unix(), n.GmtSleepEndTimeInMillis.at.Unix(), n.TotalSleepTimeInSeconds)
+}
+
 func (n night) offset() int32 {
 	return n.LocalSleepEndTimeInMillis.offsetFrom(n.GmtSleepEndTimeInMillis)
 }
@@ -103,7 +108,7 @@ func (r *reader) nights(ctx context.Context, window provider.Window) error {
 			continue
 		}
 		r.sink.Keep(kindStages, one.day().String())
-		if err := r.putDay(ctx, kindNight, one.day(), func(into *fitness.Collector) { one.Values.add(into, one.day()) }); err != nil {
+		if err := r.putVersion(ctx, kindNight, one.day(), one.Values.version(), func(into *fitness.Collector) { one.Values.add(into, one.day()) }); err != nil {
 			return err
 		}
 	}

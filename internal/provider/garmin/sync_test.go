@@ -183,6 +183,9 @@ func TestWhenRangesFail(t *testing.T) {
 
 func TestAReplyOfTheWrongShapeIsAnOutage(t *testing.T) {
 	for _, feed := range garmin.New(garmin.Config{}).Feeds() {
+		if feed.Name == "late" { // it makes the requests of two others
+			continue
+		}
 		for _, body := range []string{`{"message":"maintenance"}`, `[{"message":"maintenance"}]`, `"ok"`, ``} {
 			if err := feed.Read(t.Context(), parrot{list: body, other: body}, &memory{}, provider.Window{From: today, To: today}); provider.CauseOf(err) != provider.Outage {
 				t.Errorf("%s took %q: %v", feed.Name, body, err)

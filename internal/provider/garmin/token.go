@@ -20,6 +20,8 @@ const (
 	// ticketGrant names garmin.com in China too.
 	ticketGrant = "https://connectapi.garmin.com/di-oauth2-service/oauth/grant/service_ticket"
 	renewEarly  = 15 * time.Minute
+	// renewPause follows a renewal that the firewall refused, as retries prolong that.
+	renewPause = 30 * time.Minute
 )
 
 // The token service's two refusals.
@@ -107,9 +109,12 @@ func (c *Client) grant(ctx context.Context, server provider.Server, held *tokens
 }
 
 func (c *Client) refresh(ctx context.Context, server provider.Server, held *tokens) error {
-	_, err := c.grant(ctx, server, held, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {held.Refresh}})
+	reply, err := c.grant(ctx, server, held, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {held.Refresh}})
 	if errors.Is(err, errGrant) || errors.Is(err, errClient) {
 		return provider.Failf(provider.SignedOut, "Garmin has ended Musette's sign-in.")
+	}
+	if err != nil && turnedAway(reply) { // it may be this account's limit, and others' tokens still work
+		return &provider.Failure{Cause: provider.Limited, Message: "Garmin refuses to renew the sign-in for now.", RetryAfter: max(reply.RetryAfter(), renewPause)}
 	}
 	return err
 }
@@ -142,7 +147,7 @@ func (c *Client) exchange(ctx context.Context, server provider.Server, domain, t
 	if err != nil {
 		return provider.Step{}, err
 	}
-	step, err := c.identify(ctx, server, held)
+	step, err := c.identifyNew(ctx, server, held)
 	if errors.Is(err, provider.ErrStale) {
 		err = refused
 	}
@@ -170,6 +175,16 @@ func (c *Client) identify(ctx context.Context, server provider.Server, held toke
 	}
 	held.DisplayName = who.DisplayName
 	return provider.Step{Account: &provider.Account{ID: held.Domain + ":" + string(who.ProfileID), Credentials: held.credentials(server.Now())}}, nil
+}
+
+// identifyNew is identify for tokens that a ticket or a file was spent on. When
+// Garmin fails, they are kept for the user to try again.
+func (c *Client) identifyNew(ctx context.Context, server provider.Server, held tokens) (provider.Step, error) {
+	step, err := c.identify(ctx, server, held)
+	if provider.CauseOf(err) == 0 {
+		return step, err
+	}
+	return provider.Step{Ask: askToRetry(err), State: held.credentials(server.Now()).Secret}, nil
 }
 
 // send makes a request of the API, whose URL is a path. A refused token is provider.ErrStale.
