@@ -46,7 +46,7 @@ func (s *Service) SyncNow(ctx context.Context, user fitness.UserID, name string)
 		if row.Recent.Due(s.millis()) { // it has a job; the count makes it run once more
 			return tx.AskTask(ctx, row, store.TaskRecent, row.Recent.DueAt, s.millis())
 		}
-		by := max(s.millis(), row.Recent.SucceededAt+store.Millis(Rest.Milliseconds()), row.PausedUntil, row.VendorPausedUntil)
+		by := max(s.millis(), row.Recent.EndedAt+store.Millis(Rest.Milliseconds()), row.PausedUntil, row.VendorPausedUntil)
 		return s.Ask(ctx, tx, row, store.TaskRecent, by.Time())
 	})
 }

@@ -128,7 +128,16 @@ func (l *Link) Row() store.Connection {
 	return l.row
 }
 
-// Current loads the connection anew, or returns ErrEnded.
+// Gate says how the connection stands now, or returns ErrEnded.
+func (l *Link) Gate(ctx context.Context, db *store.Store) (store.Gate, error) {
+	gate, err := db.Gate(ctx, l.Row())
+	if fitness.Is(err, fitness.NotFound) {
+		return gate, ErrEnded
+	}
+	return gate, err
+}
+
+// Current loads the whole connection anew, or returns ErrEnded.
 func (l *Link) Current(ctx context.Context, db *store.Store) (store.Connection, error) {
 	was := l.Row()
 	row, err := db.Connection(ctx, was.UserID, was.Provider)
@@ -147,15 +156,15 @@ func (l *Link) Do(ctx context.Context, request provider.Request) (provider.Reply
 		}
 	}
 	if !l.leaving {
-		row, err := l.Current(ctx, l.service.db)
-		if err == nil && row.Standing != store.Connected {
-			err = l.service.signInError(row.Provider)
+		gate, err := l.Gate(ctx, l.service.db)
+		if err == nil && gate.Standing != store.Connected {
+			err = l.service.signInError(l.info.Name)
 		}
 		if err != nil {
 			return provider.Reply{}, err
 		}
-		if wait := max(row.PausedUntil, row.VendorPausedUntil).Time().Sub(l.Now()); wait > 0 {
-			return provider.Reply{}, &provider.Failure{Cause: provider.Limited, Message: fitness.ProviderName(row.Provider) + " asked Musette to wait.", RetryAfter: wait}
+		if wait := gate.PausedUntil.Time().Sub(l.Now()); wait > 0 {
+			return provider.Reply{}, &provider.Failure{Cause: provider.Limited, Message: fitness.ProviderName(l.info.Name) + " asked Musette to wait.", RetryAfter: wait}
 		}
 	}
 	return l.send(ctx, request)

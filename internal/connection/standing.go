@@ -33,10 +33,12 @@ func (s *Service) change(ctx context.Context, user fitness.UserID, name string, 
 	})
 }
 
-// connect saves a signed-in account. The same account again goes on where it was.
+// connect saves a signed-in account. The same account again goes on where it was,
+// and access to another that it replaces is revoked.
 func (s *Service) connect(ctx context.Context, user fitness.UserID, at server, account provider.Account) error {
 	name := at.info.Name
-	return s.change(ctx, user, name, func(tx *store.Store, old store.Connection) error {
+	var replaced store.Connection
+	err := s.change(ctx, user, name, func(tx *store.Store, old store.Connection) error {
 		row := store.Connection{
 			UserID: user, Provider: name, ID: rand.Text(), Account: secret.Hash(name + " " + account.ID)[:16], Standing: store.Connected,
 			Options: "{}", EndsAt: store.MillisOf(account.Credentials.EndsAt), ConnectedAt: s.millis(),
@@ -51,6 +53,8 @@ func (s *Service) connect(ctx context.Context, user fitness.UserID, at server, a
 		}
 		if old.Account == row.Account {
 			row.Options = old.Options
+		} else {
+			replaced = old
 		}
 		if row.Credentials, err = s.seal(sealedAccount{account.ID, account.Credentials}, binding(row)); err != nil {
 			return err
@@ -68,6 +72,10 @@ func (s *Service) connect(ctx context.Context, user fitness.UserID, at server, a
 		}
 		return s.Ask(ctx, tx, row, store.TaskRecent, s.now())
 	})
+	if err == nil {
+		s.revoke(ctx, replaced)
+	}
+	return err
 }
 
 // admit refuses a connection for which there is no place.

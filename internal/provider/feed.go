@@ -19,6 +19,9 @@ type Feed struct {
 	// Depth marks costly detail. It is read for this many days back only, and
 	// after the whole history of the other feeds.
 	Depth int
+	// Needs names the feed whose documents Read builds on. The backfill reads
+	// a window only once that feed has been read as far back.
+	Needs string
 	// Every, if set, is the least time between two reads of the present.
 	Every time.Duration
 

@@ -69,8 +69,8 @@ func (c Connection) Task(name TaskName) SyncTask {
 
 const selectConnections = `SELECT c.user_id, c.provider, c.id, c.account, c.standing, c.credentials, c.ends_at, c.options,
 		c.problem, c.paused_until, c.connected_at,
-		r.due_at, r.asked, r.failures, r.problem, r.succeeded_at, r.progress,
-		p.due_at, p.asked, p.failures, p.problem, p.succeeded_at, p.progress,
+		r.due_at, r.asked, r.failures, r.problem, r.ended_at, r.succeeded_at, r.progress,
+		p.due_at, p.asked, p.failures, p.problem, p.ended_at, p.succeeded_at, p.progress,
 		COALESCE((SELECT paused_until FROM vendor_paces WHERE name = c.provider), 0),
 		EXISTS (SELECT 1 FROM active_users WHERE id = c.user_id), u.timezone
 	FROM connections c JOIN users u ON u.id = c.user_id
@@ -80,7 +80,7 @@ const selectConnections = `SELECT c.user_id, c.provider, c.id, c.account, c.stan
 func (c *Connection) fields() []any {
 	fields := []any{&c.UserID, &c.Provider, &c.ID, &c.Account, &c.Standing, &c.Credentials, &c.EndsAt, &c.Options, &c.Problem, &c.PausedUntil, &c.ConnectedAt}
 	for _, t := range []*SyncTask{&c.Recent, &c.Past} {
-		fields = append(fields, &t.DueAt, &t.Asked, &t.Failures, &t.Problem, &t.SucceededAt, &t.Progress)
+		fields = append(fields, &t.DueAt, &t.Asked, &t.Failures, &t.Problem, &t.EndedAt, &t.SucceededAt, &t.Progress)
 	}
 	return append(fields, &c.VendorPausedUntil, &c.UserActive, &c.Timezone)
 }
@@ -91,6 +91,28 @@ const noSuchConnection = "That account is not connected."
 func (s *Store) Connection(ctx context.Context, user fitness.UserID, provider string) (c Connection, err error) {
 	err = scanFields(s.read(ctx).Raw(selectConnections+"WHERE c.user_id = ? AND c.provider = ?", user, provider), noSuchConnection, c.fields()...)
 	return c, err
+}
+
+// Gate is what each request and write of a connection looks at first.
+type Gate struct {
+	Standing Standing
+	// PausedUntil is the later of the connection's pause and the vendor's.
+	PausedUntil Millis
+}
+
+// Gate is NotFound once c has been replaced or given other options, or its user
+// may not get in. In a transaction it holds off the user's removal, which would
+// else deadlock with the writes that follow.
+func (s *Store) Gate(ctx context.Context, c Connection) (gate Gate, err error) {
+	query := `SELECT c.standing, c.paused_until, COALESCE((SELECT paused_until FROM vendor_paces WHERE name = c.provider), 0)
+		FROM connections c JOIN active_users u ON u.id = c.user_id WHERE c.user_id = ? AND c.id = ? AND c.options = ?`
+	if s.dialect == PostgreSQL && s.SQLTx() != nil {
+		query += " FOR KEY SHARE OF u"
+	}
+	var vendorPause Millis
+	err = scanFields(s.read(ctx).Raw(query, c.UserID, c.ID, c.Options), noSuchConnection, &gate.Standing, &gate.PausedUntil, &vendorPause)
+	gate.PausedUntil = max(gate.PausedUntil, vendorPause)
+	return gate, err
 }
 
 // ConnectionByID is for a caller who has proved to know the connection's secret address.
@@ -126,8 +148,8 @@ func (s *Store) ReplaceConnection(ctx context.Context, c Connection, progress st
 		if err != nil {
 			return err
 		}
-		_, err = tx.insertRows(ctx, "sync_tasks (connection_id, name, user_id, due_at, queued_at, asked, failures, problem, succeeded_at, progress)",
-			[]any{c.ID, TaskRecent, c.UserID, 0, 0, 0, 0, "", 0, progress, c.ID, TaskPast, c.UserID, 0, 0, 0, 0, "", 0, progress}, "")
+		_, err = tx.insertRows(ctx, "sync_tasks (connection_id, name, user_id, due_at, queued_at, asked, failures, problem, ended_at, succeeded_at, progress)",
+			[]any{c.ID, TaskRecent, c.UserID, 0, 0, 0, 0, "", 0, 0, progress, c.ID, TaskPast, c.UserID, 0, 0, 0, 0, "", 0, 0, progress}, "")
 		return err
 	})
 }

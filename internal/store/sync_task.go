@@ -21,9 +21,10 @@ type SyncTask struct {
 	// Asked counts the requests to run.
 	Asked int64
 	// Failures counts the runs in a row that failed, and Problem words the last.
-	Failures    int
-	Problem     string
-	SucceededAt Millis
+	Failures int
+	Problem  string
+	// EndedAt is of the last run, and SucceededAt of the last without a failure.
+	EndedAt, SucceededAt Millis
 	// Progress is JSON.
 	Progress string
 }
@@ -43,9 +44,9 @@ func (s *Store) AskTask(ctx context.Context, c Connection, name TaskName, due, q
 // EndTask saves how a run went. If the task has been asked for since the run
 // loaded it, it is due at dueIfAsked.
 func (s *Store) EndTask(ctx context.Context, c Connection, name TaskName, t SyncTask, dueIfAsked Millis) error {
-	return s.write(ctx).Exec(`UPDATE sync_tasks SET failures = ?, problem = ?, succeeded_at = ?, queued_at = 0,
+	return s.write(ctx).Exec(`UPDATE sync_tasks SET failures = ?, problem = ?, ended_at = ?, succeeded_at = ?, queued_at = 0,
 		due_at = CASE WHEN asked = ? THEN CAST(? AS BIGINT) ELSE CAST(? AS BIGINT) END`+oneTask,
-		t.Failures, t.Problem, t.SucceededAt, t.Asked, t.DueAt, dueIfAsked, c.UserID, c.ID, name).Error
+		t.Failures, t.Problem, t.EndedAt, t.SucceededAt, t.Asked, t.DueAt, dueIfAsked, c.UserID, c.ID, name).Error
 }
 
 // SetTaskProgress saves a task's progress.

@@ -11,9 +11,11 @@ import (
 // returns when it is. It books nothing if that would be after latest.
 func (s *Store) ReserveTurn(ctx context.Context, pace string, now, latest Millis, gap time.Duration) (turn Millis, booked bool, err error) {
 	step := Millis(gap.Milliseconds())
+	// No queue is so long: a later turn was booked by a clock that was ahead.
+	believable := latest + step + Millis((5 * time.Minute).Milliseconds())
 	query := s.write(ctx).Raw(`INSERT INTO vendor_paces AS p (name, next_at, paused_until, pauses) VALUES (?, ?, 0, 0)
-		ON CONFLICT (name) DO UPDATE SET next_at = CASE WHEN p.next_at > ? THEN p.next_at + ? ELSE excluded.next_at END
-		WHERE p.next_at <= ? RETURNING next_at`, pace, now+step, now, step, latest)
+		ON CONFLICT (name) DO UPDATE SET next_at = CASE WHEN p.next_at BETWEEN ? AND ? THEN p.next_at + ? ELSE excluded.next_at END
+		WHERE p.next_at <= ? OR p.next_at > ? RETURNING next_at`, pace, now+step, now, believable, step, latest, believable)
 	if err = scanFields(query, "", &turn); fitness.Is(err, fitness.NotFound) {
 		return 0, false, nil
 	}

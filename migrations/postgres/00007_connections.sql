@@ -5,7 +5,7 @@
 CREATE TABLE connections (
     user_id      BIGINT NOT NULL REFERENCES users (id) ON DELETE CASCADE,
     provider     TEXT NOT NULL,
-    -- New at each sign-in, so that work begun under another can tell.
+    -- New unless a sign-in renews the same account, so that work begun under another can tell.
     id           TEXT NOT NULL UNIQUE,
     -- A hash of the vendor's id for the account.
     account      TEXT NOT NULL,
@@ -33,6 +33,7 @@ CREATE TABLE sync_tasks (
     asked         BIGINT NOT NULL,
     failures      INTEGER NOT NULL,
     problem       TEXT NOT NULL,
+    ended_at      BIGINT NOT NULL,
     succeeded_at  BIGINT NOT NULL,
     progress      TEXT NOT NULL,
     PRIMARY KEY (connection_id, name)

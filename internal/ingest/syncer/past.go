@@ -32,6 +32,11 @@ type step struct {
 	fresh bool
 }
 
+// awaits reports whether the feed that a step needs has yet to read its days.
+func (s step) awaits(left []step) bool {
+	return slices.ContainsFunc(left, func(other step) bool { return other.feed.Name == s.feed.Needs && other.To >= s.From })
+}
+
 // readPast reads windows until none is left or its turn is over. A window that
 // fails becomes a hole, and is tried again in a later run.
 func (r *run) readPast(ctx context.Context) error {
@@ -62,7 +67,7 @@ func (r *run) readPast(ctx context.Context) error {
 		if err := r.saveProgress(ctx, nil); err != nil {
 			return err
 		}
-		i := slices.IndexFunc(steps, func(s step) bool { return !failed[key{s.feed.Name, s.To}] })
+		i := slices.IndexFunc(steps, func(s step) bool { return !failed[key{s.feed.Name, s.To}] && !s.awaits(steps) })
 		if i < 0 || failures == giveUpAfter {
 			return last
 		}

@@ -75,9 +75,13 @@ func (r *run) end(ctx context.Context, row store.Connection, outcome error) erro
 	case outcome != nil:
 		r.log.Warn("sync failed", "provider", row.Provider, "user", row.UserID, "task", r.task, "error", connection.Loggable(outcome))
 		task.Failures, task.Problem = task.Failures+1, fitness.CleanLine(problemOf(outcome), 300)
-		wait := connection.Backoff{First: time.Minute, Longest: Interval}.After(task.Failures)
+		backoff := connection.Backoff{First: time.Minute, Longest: Interval}
+		wait := backoff.After(task.Failures)
 		if failure, ok := errors.AsType[*provider.Failure](outcome); ok && failure.RetryAfter > 0 {
 			wait = min(failure.RetryAfter, connection.LongestPause)
+			if task.Failures > giveUpAfter { // so short a wait has not helped
+				wait = max(wait, backoff.After(task.Failures-giveUpAfter))
+			}
 		}
 		next = now.Add(wait)
 		if provider.CauseOf(outcome) == provider.SignedOut || fitness.Is(outcome, fitness.Unauthorized) {
@@ -93,7 +97,7 @@ func (r *run) end(ctx context.Context, row store.Connection, outcome error) erro
 	if outcome == nil {
 		task.Failures, task.Problem, task.SucceededAt = 0, "", store.MillisOf(now)
 	}
-	task.DueAt = store.MillisOf(next)
+	task.EndedAt, task.DueAt = store.MillisOf(now), store.MillisOf(next)
 	return r.held.Write(ctx, func(tx *store.Store) error {
 		return tx.EndTask(ctx, row, r.task, task, store.MillisOf(nextIfAsked))
 	})
@@ -166,11 +170,10 @@ func write(ctx context.Context, held *lease.Lease, link *connection.Link, work f
 		if err := tx.LockHistory(ctx, link.Row().UserID); err != nil {
 			return err
 		}
-		row, err := link.Current(ctx, tx)
-		if err != nil {
+		if _, err := link.Gate(ctx, tx); err != nil {
 			return err
 		}
-		return work(tx, row)
+		return work(tx, link.Row())
 	})
 }
 
@@ -178,7 +181,11 @@ func write(ctx context.Context, held *lease.Lease, link *connection.Link, work f
 // else must go with the progress is done by also, which may be nil.
 func (r *run) saveProgress(ctx context.Context, also func(tx *store.Store, row store.Connection) error) error {
 	text := r.progress.String()
-	err := write(ctx, r.held, r.link, func(tx *store.Store, row store.Connection) error {
+	err := write(ctx, r.held, r.link, func(tx *store.Store, _ store.Connection) error {
+		row, err := r.link.Current(ctx, tx)
+		if err != nil {
+			return err
+		}
 		if row.Task(r.task).Progress != r.saved {
 			return connection.ErrEnded
 		}

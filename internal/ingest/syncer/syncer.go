@@ -4,10 +4,12 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/musette/musette/internal/connection"
@@ -43,11 +45,11 @@ type Service struct {
 // New makes the service, and gives the queue its jobs and the connections' upkeep.
 func New(db *store.Store, queue *jobs.Queue, connections *connection.Service, ingests *ingest.Service, now func() time.Time, log *slog.Logger) *Service {
 	s := &Service{db: db, connections: connections, ingest: ingests, leases: lease.Desk{DB: db, Now: now}, now: now, log: log}
-	for _, task := range []store.TaskName{store.TaskRecent, store.TaskPast} {
-		queue.Handle(connection.JobKind(task), func(ctx context.Context, job jobs.Job) error {
-			return s.workIfDue(ctx, job.User, job.ID, task)
-		})
-	}
+	queue.Handle(connection.JobKind(store.TaskRecent), func(ctx context.Context, job jobs.Job) error {
+		_, err := s.workIfDue(ctx, job.User, job.ID, store.TaskRecent)
+		return err
+	})
+	queue.Handle(connection.JobKind(store.TaskPast), s.workLongestDue)
 	queue.Every(sweepEvery, "queue_syncs", s.QueueDue)
 	queue.Every(time.Hour, "upkeep_connections", connections.Upkeep)
 	return s
@@ -59,10 +61,7 @@ func (s *Service) millis() store.Millis { return store.MillisOf(s.now()) }
 func (s *Service) QueueDue(ctx context.Context) error {
 	due, err := s.db.DueTasks(ctx, s.millis(), store.MillisOf(s.now().Add(-requeueAfter)))
 	for i := 0; i < len(due) && err == nil; i++ {
-		task := due[i]
-		err = s.db.Transaction(ctx, func(tx *store.Store) error {
-			return errors.Join(tx.MarkTaskQueued(ctx, task, s.millis()), s.connections.Enqueue(ctx, tx, task.UserID, task.Provider, task.Name))
-		})
+		err = s.queue(ctx, due[i])
 	}
 	return err
 }
@@ -72,7 +71,7 @@ func (s *Service) QueueDue(ctx context.Context) error {
 func (s *Service) WorkDue(ctx context.Context) (bool, error) {
 	due, err := s.db.DueTasks(ctx, s.millis(), s.millis())
 	for i := 0; i < len(due) && err == nil; i++ {
-		err = s.workIfDue(ctx, due[i].UserID, due[i].Provider, due[i].Name)
+		_, err = s.workIfDue(ctx, due[i].UserID, due[i].Provider, due[i].Name)
 	}
 	return len(due) > 0, err
 }
@@ -81,33 +80,46 @@ func taskLease(user fitness.UserID, name string, task store.TaskName) string {
 	return fmt.Sprintf("sync %d %s %s", user, name, task)
 }
 
+// workLongestDue gives a turn to the backfill that has waited longest, whoever's
+// job this is. While backfills wait their jobs pile up, and a newcomer's is last.
+func (s *Service) workLongestDue(ctx context.Context, _ jobs.Job) error {
+	due, failure := s.db.DueTasks(ctx, s.millis(), math.MaxInt64)
+	for _, task := range due {
+		if task.Name != store.TaskPast {
+			continue
+		}
+		worked, err := s.workIfDue(ctx, task.UserID, task.Provider, task.Name)
+		if failure = cmp.Or(failure, err); worked && err == nil || ctx.Err() != nil {
+			break
+		}
+	}
+	return failure
+}
+
 // workIfDue fails only if the outcome of the work cannot be recorded.
-func (s *Service) workIfDue(ctx context.Context, user fitness.UserID, name string, task store.TaskName) error {
+func (s *Service) workIfDue(ctx context.Context, user fitness.UserID, name string, task store.TaskName) (worked bool, err error) {
 	held, err := s.leases.Try(ctx, taskLease(user, name, task))
 	if err != nil || held == nil {
-		return err
+		return false, err
 	}
 	row, err := s.db.Connection(ctx, user, name)
-	again := false
 	switch {
 	case err != nil || !row.Task(task).Due(s.millis()):
 	case row.Standing == store.Erasing:
-		err = s.erase(ctx, held, row)
+		worked, err = true, s.erase(ctx, held, row)
 	case row.Standing == store.Connected && row.UserActive:
+		worked = true
 		_, err = s.run(ctx, held, row, task)
-		again = err == nil
 	}
 	held.Release(ctx)
-	if again {
-		return s.queueIfDue(ctx, user, name, task)
+	if err != nil && !fitness.Is(err, fitness.NotFound) {
+		return worked, err
 	}
-	if fitness.Is(err, fitness.NotFound) {
-		return nil
-	}
-	return err
+	return worked, s.queueIfDue(ctx, user, name, task)
 }
 
-// queueIfDue puts a task that has more to do at the back of its lane.
+// queueIfDue follows the release of a task's lease. The task may have more to
+// do, and a job that came meanwhile has found the lease taken and ended.
 func (s *Service) queueIfDue(ctx context.Context, user fitness.UserID, name string, task store.TaskName) error {
 	row, err := s.db.Connection(ctx, user, name)
 	if fitness.Is(err, fitness.NotFound) {
@@ -116,7 +128,13 @@ func (s *Service) queueIfDue(ctx context.Context, user fitness.UserID, name stri
 	if err != nil || !row.Task(task).Due(s.millis()) || row.Standing == store.SignedOut || !row.UserActive {
 		return err
 	}
-	return s.db.Transaction(ctx, func(tx *store.Store) error { return s.connections.Ask(ctx, tx, row, task, s.now()) })
+	return s.queue(ctx, store.DueTask{UserID: user, Provider: name, ConnectionID: row.ID, Name: task})
+}
+
+func (s *Service) queue(ctx context.Context, task store.DueTask) error {
+	return s.db.Transaction(ctx, func(tx *store.Store) error {
+		return errors.Join(tx.MarkTaskQueued(ctx, task, s.millis()), s.connections.Enqueue(ctx, tx, task.UserID, task.Provider, task.Name))
+	})
 }
 
 // SyncAll reads a connection's recent days and then the rest of its history,
@@ -158,7 +176,10 @@ func (s *Service) Apply(ctx context.Context, user fitness.UserID, name string, w
 	if held == nil {
 		return fitness.Errorf(fitness.Unavailable, "A sync with %s is under way, so nothing was changed. Try again in a minute.", fitness.ProviderName(name))
 	}
-	defer held.Release(ctx)
+	defer func() {
+		held.Release(ctx)
+		_ = s.queueIfDue(ctx, user, name, store.TaskRecent) // else QueueDue does, later
+	}()
 	link, err := s.connections.Open(ctx, user, name)
 	if err != nil {
 		return err

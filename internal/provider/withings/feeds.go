@@ -54,7 +54,8 @@ func (c *Client) Feeds() []provider.Feed {
 		{Name: "goals", Label: "goals", Every: time.Hour, Read: optional(c.readGoals)},
 		{Name: "webhooks", Label: "notifications", Every: 24 * time.Hour, Read: c.keepSubscribed},
 		{
-			Name: "sleep_series", Label: "sleep stages", Days: trailingDays, Trailing: trailingDays, Depth: SeriesDays, Read: c.readSeries, Lists: []string{KindSleepSeries},
+			Name: "sleep_series", Label: "sleep stages", Days: trailingDays, Trailing: trailingDays, Depth: SeriesDays, Needs: "sleep",
+			Read: c.readSeries, Lists: []string{KindSleepSeries},
 			// A series is left out only once its summary has gone.
 			Gone: func(context.Context, provider.Link, string, string) (bool, error) { return true, nil },
 		},

@@ -187,4 +187,8 @@ func TestPagesLeaveNothingOut(t *testing.T) {
 	rest := a.call("get_sleep", fmt.Sprintf(january+`,"cursor":%q}`, week["next_cursor"]))
 	a.want([]any{at(week, "nights", 0, "date"), at(week, "nights", 6, "date"), at(rest, "nights", 0, "date"), len(at(rest, "nights").([]any)), rest["next_cursor"]},
 		`["2026-01-10","2026-01-04","2026-01-03",2,null]`)
+
+	_, err := a.rig.Connections.Disconnect(t.Context(), a.rig.User.ID, "withings", true)
+	a.rig.Must(err)
+	a.want(a.call("get_workouts", `{}`)["note"], `"Withings has been disconnected, so nothing after synced_at is known."`)
 }

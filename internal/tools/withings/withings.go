@@ -132,6 +132,8 @@ func (t *toolset) standing(ctx context.Context, call tools.Call, empty bool, whe
 	case err != nil:
 	case status.State == connection.NotConnected:
 		err = fitness.Errorf(fitness.NotFound, "Withings is not connected. The athlete can connect it at %s. An uploaded Withings export is in the core tools.", call.SiteURL+connection.Path(vendor))
+	case !status.Live():
+		s.Note = "Withings has been disconnected, so nothing after synced_at is known."
 	case status.Backfill != nil:
 		s.Note = fmt.Sprintf("The history is still being read (%d%%), so older days may be missing.", status.Backfill.Percent)
 	case empty:
