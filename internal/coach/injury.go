@@ -248,7 +248,7 @@ func (s *Service) CheckExercises(ctx context.Context, user fitness.UserID, exerc
 
 func (i Injury) findings(day *fitness.Date, hits []workout.Hit) (found []Finding) {
 	for _, hit := range hits {
-		f := finding(string(InjuryGate), day, "%q goes against %s, restricted for the %s.", hit.What, quoted(hit.Restrictions), i.label())
+		f := finding(string(InjuryGate), day, "%q goes against %s, restricted for the %s.", hit.What, quoted(hit.Restrictions[:min(len(hit.Restrictions), 4)]), i.label())
 		if hit.Unknown {
 			f.Message = fmt.Sprintf("%q is not a sport or exercise that Musette knows, so it cannot be shown to be safe for the %s. "+
 				"A plainer name or a category would tell.", hit.What, i.label())

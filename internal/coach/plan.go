@@ -29,6 +29,8 @@ const (
 	planDays Table[PlanDay] = "plan_day"
 	// PlanHorizon is how many days ahead a plan may reach.
 	PlanHorizon = 21
+	// maxDayBytes keeps a day's JSON within one answer.
+	maxDayBytes = 16000
 )
 
 // Key makes it a Record.
@@ -174,6 +176,9 @@ func (tx *Tx) readPlan(raw []byte) (days []PlanDay, past int, err error) {
 			return nil, 0, fitness.Errorf(PlanDates, "%s is more than %d days after today, %s. For the longer term use training_program.", date, PlanHorizon, tx.Today)
 		default:
 			day := PlanDay{Day: date, Sessions: entry.Planned, Notes: entry.Notes, Rationale: plan.Rationale}
+			if text, _ := json.Marshal(day.Sessions); len(text) > maxDayBytes {
+				return nil, 0, fitness.Errorf(ValidationError, "plan.days.%s is over %d bytes. Use repeats, and shorter notes.", date, maxDayBytes)
+			}
 			if stored, _ := planDays.Get(tx, date.String()); stored.content() == day.content() {
 				day.Waivers = stored.Waivers
 			}
@@ -225,7 +230,7 @@ func (s *Service) ClearPush(ctx context.Context, who Actor, from, to fitness.Dat
 			return c, fitness.Errorf(PlanDates, "Nothing is planned from today, %s, on. Save a plan with update_weekly_plan first.", tx.Today)
 		}
 		r := tx.review(days, evidence)
-		r.holdOverloads(tx)
+		r.holdOverloads()
 		if err := r.refuse(override); err != nil {
 			return c, err
 		}

@@ -71,7 +71,7 @@ func (r *review) checkLoad(stored []PlanDay) {
 		f := finding(string(LoadGate), &day.Day, "%s: the load of the week up to this day would be %.2f times the usual; the limit is %g.", day.Day, *day.ACWR, r.safety.DangerACWR)
 		f.waiver = string(LoadGate)
 		r.overloads = append(r.overloads, f)
-		if r.safety.BlockOverload && (day.WeekLoad > before[i].WeekLoad+0.5 || day.PlannedLoad > before[i].PlannedLoad+0.5) {
+		if r.safety.BlockOverload && (day.WeekLoad > before[i].WeekLoad+0.01 || day.PlannedLoad > before[i].PlannedLoad+0.01) {
 			r.blocks = append(r.blocks, f)
 		} else {
 			r.warnings = append(r.warnings, f)
@@ -80,9 +80,9 @@ func (r *review) checkLoad(stored []PlanDay) {
 }
 
 // holdOverloads also blocks the overloads that are in the stored plan without approval.
-func (r *review) holdOverloads(tx *Tx) {
+func (r *review) holdOverloads() {
 	for _, f := range r.overloads {
-		if day := dayOf(r.days, *f.Day); day != nil && tx.Safety().BlockOverload {
+		if day := dayOf(r.days, *f.Day); day != nil && r.safety.BlockOverload {
 			r.blocks = append(r.blocks, day.unwaived([]Finding{f})...)
 		}
 	}

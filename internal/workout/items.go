@@ -80,7 +80,7 @@ func (s Session) plainlyEasy() bool {
 		easy = easy && (step.targets() == 0 || step.targets() == 1 &&
 			(gentle(step.Intensity) || len(step.Cadence) > 0 || len(step.PowerPct) > 0 && slices.Max(step.PowerPct) <= 75))
 	})
-	for _, clause := range clauseEnd.Split(strings.Join(append(s.instructions(), s.Type), "\n"), -1) {
+	for _, clause := range clauses(append(s.instructions(), s.Type)...) {
 		easy = easy && !slices.ContainsFunc(affirmed(clause), func(w string) bool { return w == "hard" || w == "sprint" })
 	}
 	return easy
@@ -89,11 +89,11 @@ func (s Session) plainlyEasy() bool {
 func exerciseItems(exercises []Exercise) (items []item) {
 	for _, e := range exercises {
 		if e.Name != "" || e.Category != "" {
-			words := wordsOf(e.Name + " , " + e.Category)
+			words := slices.Concat(wordsOf(e.Name), wordsOf(strings.ToLower(e.Name)), wordsOf(e.Category))
+			known := slices.ContainsFunc(words, func(w string) bool { return isActivity(w) && w != "strength" && w != "cardio" })
 			if valueOf(e.WeightKg) > 0 {
 				words = append(words, "strength")
 			}
-			known := slices.ContainsFunc(wordsOf(e.Name+" , "+e.Category), func(w string) bool { return isActivity(w) && w != "strength" && w != "cardio" })
 			items = append(items, item{text: strings.TrimSpace(e.Name), words: withImplied(words), unknown: !known})
 		}
 		items = append(items, proseItems([]string{e.Notes, e.Station}, "", true)...)
@@ -107,7 +107,7 @@ func exerciseItems(exercises []Exercise) (items []item) {
 // proseItems finds what sentences tell the athlete to do besides their own
 // sport. sprints says that a sprint here would be on foot.
 func proseItems(texts []string, own fitness.Sport, sprints bool) (items []item) {
-	for _, clause := range clauseEnd.Split(strings.Join(texts, "\n"), -1) {
+	for _, clause := range clauses(texts...) {
 		words := slices.DeleteFunc(affirmed(clause), func(word string) bool {
 			return word == string(own) || termOf[word].role == activity && (word != "sprint" || !sprints)
 		})
@@ -118,20 +118,36 @@ func proseItems(texts []string, own fitness.Sport, sprints bool) (items []item) 
 	return items
 }
 
-// affirmed gives a clause's terms, less those right after a negation, as in "instead of the run".
-func affirmed(clause string) (words []string) {
-	negated := false
-	for _, word := range wordsOf(clause) {
+// clauses has each also in lower case, as a capital within a word splits it.
+func clauses(texts ...string) []string {
+	text := strings.Join(texts, "\n")
+	if lower := strings.ToLower(text); lower != text {
+		text += "\n" + lower
+	}
+	return clauseEnd.Split(text, -1)
+}
+
+// affirmed gives a clause's terms, less those that a negation governs, as in
+// "instead of the run" and "no running or jumping".
+func affirmed(clause string) (terms []string) {
+	words, negated := wordsOf(clause), false
+	for i, word := range words {
+		next := ""
+		if i+1 < len(words) {
+			next = words[i+1]
+		}
 		switch isTerm := termOf[word].name != ""; {
-		case listed("no not never avoid avoiding without instead replace replaces replacing", word):
-			negated = true
+		case listed("no not never avoid avoiding without replace replaces replacing", word), word == "instead" && next == "of":
+			negated = !negated
 		case isTerm && !negated:
-			words = append(words, word)
-		case !isTerm && !listed("a an the any of or nor your today s do long easy planned", word):
+			terms = append(terms, word)
+		case isActivity(word):
+			negated = next == "or" || next == "nor"
+		case !isTerm && !listed("a an the any of or nor your today s long easy planned", word):
 			negated = false
 		}
 	}
-	return words
+	return terms
 }
 
 // instructions are the texts of a session that the athlete would follow.

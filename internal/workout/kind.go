@@ -66,6 +66,13 @@ func KindOf(name string) Kind {
 	kind, words := Kind{Sport: fitness.Other, Known: legible}, strings.Split(strings.ReplaceAll(slug, "multi_sport", "multisport"), "_")
 	var sports []fitness.Sport
 	for _, word := range words {
+		// These name a sport only where no other word does: "treadmill_walk", "strength_and_mobility".
+		if listed("treadmill 5k 10k core mobility rehab", word) && slices.ContainsFunc(words, func(other string) bool {
+			sport, _ := sportNamed(other)
+			return sport.Known() && !listed("treadmill 5k 10k mobility rehab "+word, other)
+		}) {
+			continue
+		}
 		implied, multi := multisportNamed(word)
 		if sport, sub := sportNamed(word); sport.Known() {
 			if implied = []fitness.Sport{sport}; sub != "" {
@@ -85,7 +92,7 @@ func KindOf(name string) Kind {
 	default:
 		kind.Sport = sports[0]
 		for _, word := range words {
-			if listed("indoor virtual pool trail road track gravel mountain", word) {
+			if listed("indoor virtual treadmill pool trail road track gravel mountain", word) {
 				kind.Sub = word
 			}
 		}

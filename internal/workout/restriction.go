@@ -18,14 +18,14 @@ type ban struct {
 const (
 	negations = "no not non never avoid avoiding without don dont stop"
 	// conditions begin the part of a restriction that only narrows it.
-	conditions = "on for until till over above beyond with while when if at in after during than except but unless because"
+	conditions = "on for until till over above beyond with while when if at in after during than except but unless because due since as below past from before that which"
 	fillers    = "a an the any all of to do t my your heavy deep high low loaded long exercise exercises activity activities training " +
 		"sport sports work workout workouts movement movements kind complete total full"
 )
 
 var (
 	clauseEnd      = regexp.MustCompile(`[,;.:!?()\n]`)
-	restrictionEnd = regexp.MustCompile(`(?i)[,;.:/&+()\n]|\b(or|and|nor|no|avoid)\b`)
+	restrictionEnd = regexp.MustCompile(`(?i)[,;.:/&+()\n]|\s-\s|\b(or|and|nor|no|avoid)\b`)
 )
 
 // bansOf reads a restriction. Where it cannot be sure it forbids more, never
@@ -38,22 +38,21 @@ func bansOf(restriction string) (bans []ban) {
 		if i := slices.IndexFunc(words, func(w string) bool { return listed(conditions, w) }); i >= 0 && slices.ContainsFunc(words[:i], isActivity) {
 			words = words[:i]
 		}
-		var activities, modifiers, others []string
+		var modifiers, others []string
+		acts := false
 		for _, word := range words {
 			switch {
 			case isActivity(word):
-				activities = append(activities, word)
+				// Only what stands before it narrows it: "running including intervals" is all running.
+				bans, acts = append(bans, banOf(word, modifiers, clause, text)), true
 			case isTerm(word):
 				modifiers = append(modifiers, word)
 			case !listed(negations+" "+fillers+" "+conditions, word):
 				others = append(others, word)
 			}
 		}
-		for _, word := range activities {
-			bans = append(bans, banOf(word, modifiers, clause))
-		}
 		switch {
-		case len(activities) > 0:
+		case acts:
 		case len(modifiers) > 0:
 			bans = append(bans, ban{words: modifiers})
 		case slices.Equal(others, []string{"rest"}), slices.Equal(others, []string{"everything"}),
@@ -68,13 +67,13 @@ func bansOf(restriction string) (bans []ban) {
 	return bans
 }
 
-func banOf(word string, modifiers []string, clause string) ban {
+func banOf(word string, modifiers []string, clause, whole string) ban {
 	if !slices.Contains(fitness.Sports(), fitness.Sport(word)) || word == "strength" || word == "yoga" {
 		return ban{words: append([]string{word}, modifiers...)}
 	}
 	// Of a whole sport, only its intensity and its place can be forbidden apart.
 	b, slug := ban{words: []string{word}}, "_"+fitness.Slug(clause)+"_"
-	if slices.Contains(modifiers, "hard") && !strings.Contains(slug, "_surface") {
+	if slices.Contains(modifiers, "hard") && !slices.ContainsFunc(wordsOf(whole), func(w string) bool { return listed("easy slow all any surface surfaces", w) }) {
 		b.words = append(b.words, "hard")
 	}
 	for _, where := range []string{"outdoor", "open_water", "trail", "mountain"} {
@@ -156,7 +155,7 @@ func (r Rules) check(items []item) (hits []Hit) {
 		if it.unknown && hit.Restrictions == nil {
 			hit.Restrictions, hit.Unknown = r.Restricted, true
 		}
-		if len(hit.Restrictions) > 0 && !slices.ContainsFunc(hits, func(h Hit) bool { return h.What == hit.What }) {
+		if len(hit.Restrictions) > 0 && !slices.ContainsFunc(hits, func(h Hit) bool { return strings.EqualFold(h.What, hit.What) }) {
 			hits = append(hits, hit)
 		}
 	}

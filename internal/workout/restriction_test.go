@@ -28,7 +28,8 @@ func TestRestrictions(t *testing.T) {
 		forbidden, allowed []string
 	}{
 		{
-			[]string{"no running", "running", "Run", "no_running", "avoid jogging for two weeks", "No running on hard surfaces", "until June no runs", "no long runs"},
+			[]string{"no running", "running", "Run", "no_running", "avoid jogging for two weeks", "No running on hard surfaces", "until June no runs", "no long runs",
+				"no running including intervals", "no slow or fast running", "no running before the race"},
 			[]string{
 				typed("long_run"), typed("Trail Run"), typed("treadmill"), typed("triathlon"), typed("brick"), typed("forest_run"), typed("rest_run"), typed("soccer"),
 				typed("5k"), typed("longrun"), typed("hill_sprints"), typed("cycling бег"), typed("active_rest"), lift("Shuttle runs"), lift("the usual"),
@@ -36,12 +37,13 @@ func TestRestrictions(t *testing.T) {
 				`{"type":"brick","legs":[{"type":"ride"},{"type":"run"}]}`,
 				`{"type":"rest","exercises":[{"name":"run"}]}`,
 				`{"type":"rest","description":"Do not stop running"}`,
-				`{"type":"ride","name":"Easy jog"}`,
+				`{"type":"ride","name":"Easy jog"}`, `{"type":"ride","name":"Go rUn"}`, `{"type":"ride","name":"Go r\u200bun"}`, `{"type":"ride","name":"Treadmill 5k"}`,
+				`{"type":"ride","description":"Skip the bike, instead run"}`, `{"type":"ride","description":"no swim run 10k"}`, `{"type":"ride","description":"Never not run"}`,
 				`{"type":"ride","structure":[{"phase":"repeat","steps":[{"phase":"repeat","steps":[{"phase":"interval","notes":"Get off and run 400 m"}]}]}]}`,
 				`{"type":"walk","structure":[{"phase":"interval","pace_sec_per_km":300}]}`,
 			},
 			[]string{
-				typed("rest"), typed("long_ride"), typed("pool_swim"), typed("aqua_jogging"), typed("walk"), typed("yoga"), lift("KNEELING_CRUNCH"), lift("Trunk rotation"),
+				typed("rest"), typed("long_ride"), typed("pool_swim"), typed("aqua_jogging"), typed("treadmill_walk"), typed("strength_and_mobility"), typed("walk"), typed("yoga"), lift("KNEELING_CRUNCH"), lift("Trunk rotation"),
 				`{"type":"brick","legs":[{"type":"swim"},{"type":"transition"},{"type":"ride"}]}`,
 				`{"type":"ride","purpose":"Keep running fitness","description":"Instead of the long run. No running or jumping. Sprint for the signs."}`,
 			},

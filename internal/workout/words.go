@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/musette/musette/internal/fitness"
 )
@@ -37,7 +38,7 @@ const (
 
 // terms has each sport under its name in fitness, and then the movements.
 var terms = []term{
-	{"running", "run ran jog jogger stride fartlek parkrun marathon", feet + "impact", plain},
+	{"running", "run ran jog jogger stride fartlek parkrun marathon treadmill", feet + "impact", plain},
 	{"cycling", "ride bike bicycle mtb zwift", "leg hip knee", plain},
 	{"swimming", "swim freestyle backstroke breaststroke", "arm shoulder overhead", plain},
 	{"walking", "walk", feet, plain},
@@ -81,16 +82,16 @@ var terms = []term{
 	{"curl", "", "strength", activity},
 	{"extension", "kickback pushdown skullcrusher", "strength", activity},
 	{"raise", "", "strength", activity},
-	{"fly", "flye flies crossover", "arm shoulder strength", activity},
+	{"fly", "flye flies crossover pec scaption", "arm shoulder strength", activity},
 	{"carry", "carries", feet + arms + "back strength", activity},
 	{"hang", "", arms + "overhead", activity},
 	{"bridge", "thrust", "leg hip", activity},
 	{"plank", "", "core arm shoulder", plain},
 	{"crunch", "situp", "core back", plain},
-	{"twist", "rotation rotate chop", "", activity},
+	{"twist", "rotation rotate chop woodchop woodchopper", "", activity},
 	{"throw", "slam", arms + "overhead twist", activity},
-	{"core", "ab abdominal deadbug birddog hollow superman rollout pallof", "", activity},
-	{"stability", "balance clam clamshell abduction adduction activation", "", activity},
+	{"core", "ab abdominal deadbug birddog hollow superman rollout pallof oblique windmill", "", activity},
+	{"stability", "balance clam clamshell abduction adduction abductor adductor activation hydrant", "", activity},
 	{"kneel", "", "", activity},
 
 	{"hard", "intense intensity interval tempo threshold speed fast race vo maximal", "", modifier},
@@ -111,7 +112,7 @@ var terms = []term{
 // phrases are read before single words, each pair as from and to.
 var phrases = strings.Fields(`
 	aqua_jogging water_sport  aqua_jog water_sport  aqua_running water_sport  pool_running water_sport  water_running water_sport
-	walking_lunge lunge  farmers_walk carry  farmer_walk carry  farmer_s_walk carry  monster_walk hip_stability  band_walk hip_stability
+	treadmill_walk walk  walking_lunge lunge  farmers_walk carry  farmer_walk carry  farmer_s_walk carry  monster_walk hip_stability  band_walk hip_stability
 	bicycle_crunch crunch  runners_stretch stretch  mountain_climber plank_knee  leg_swing hip_mobility  arm_swing shoulder_mobility
 	shoulder_press overhead_press  push_press overhead_press  strict_press overhead_press  ohp overhead_press  pallof_press core
 	push_up pushup  press_up pushup  pull_up pullup  chin_up pullup  pull_down pullup  muscle_up pullup  sit_up situp  step_up stepup
@@ -150,6 +151,12 @@ func stems(word string) []string {
 
 // wordsOf splits text into words, with those of the taxonomy under their term's name.
 func wordsOf(text string) (words []string) {
+	text = strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Mn) { // what cannot be seen, or only adorns a letter, parts no word
+			return -1
+		}
+		return r
+	}, text)
 	slug := "_" + strings.Join(letters.FindAllString(fitness.Slug(text), -1), "_") + "_"
 	for i := 0; i < len(phrases); i += 2 {
 		if !strings.Contains(slug, phrases[i]) {
