@@ -6,6 +6,7 @@ import (
 
 	"github.com/musette/musette/internal/coach"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/internal/workout"
 )
@@ -139,6 +140,8 @@ type previewSessionReply struct {
 	Errors    []string         `json:"errors,omitempty"`
 	Conflicts []string         `json:"injury_conflicts,omitempty"`
 	Workout   *workout.Workout `json:"workout,omitempty"`
+	// Payloads has one for each leg.
+	Payloads []garmin.Workout `json:"garmin_payloads,omitempty"`
 }
 
 func (t toolset) previewWorkout(ctx context.Context, call tools.Call, in previewSessionInput) (r previewSessionReply, err error) {
@@ -154,6 +157,8 @@ func (t toolset) previewWorkout(ctx context.Context, call tools.Call, in preview
 	for _, conflict := range conflicts[:min(len(conflicts), 10)] {
 		r.Conflicts = append(r.Conflicts, conflict.Message)
 	}
-	r.Workout = &resolved
+	if r.Workout = &resolved; err == nil && in.IncludePayload {
+		r.Payloads, err = t.coach.GarminPayloads(ctx, actor(call), resolved)
+	}
 	return r, err
 }

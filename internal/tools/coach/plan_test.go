@@ -141,6 +141,7 @@ func TestPreview(t *testing.T) {
 	c.gives("set_ftp", `{"ftp_watts":250}`, "ftp_w", `250`)
 	ride := `{"session":{"type":"indoor_cycling","structure":[{"phase":"repeat","iterations":2,"steps":[{"phase":"interval","duration_mins":30,"power_pct":100}]}]}`
 	c.gives("preview_workout", ride+plainly, "valid", `true`, "workout.estimated_load", `100`, "workout.steps.0.steps.0.target", `{"channel":"power_w","low":238,"high":263}`)
+	c.gives("preview_workout", ride+`,"include_payload":true}`, "garmin_payloads.0.workoutSegments.0.workoutSteps.0.workoutSteps.0.targetValueTwo", `263`)
 	c.gives("preview_workout", `{"session":{"type":"run"}}`, "valid", `false`, "errors", `["session needs duration_mins, distance_m, structure or exercises."]`)
 	c.Injure("ankle")
 	c.gives("preview_workout", `{"session":`+sessionOf("run", 30)+plainly, "valid", `true`, "injury_conflicts.#", `1`)
