@@ -50,6 +50,8 @@ type Status struct {
 	Reading, Delayed bool
 	// Behind labels the feeds that have not been read within StaleAfter.
 	Behind []string
+	// CaughtUp says that each feed of every sync has been, whatever a rarer one does.
+	CaughtUp bool
 	// Backfill is nil once the whole history has been read.
 	Backfill *Backfill
 	// Skipped counts the vendor's records that could not be read.
@@ -145,12 +147,13 @@ func statusOf(row store.Connection, now time.Time) (Status, error) {
 func (s *Status) addProgress(recent, past Progress, now time.Time) {
 	for name, feed := range recent.Feeds {
 		s.Skipped += feed.Skipped + past.Feeds[name].Skipped
+		s.CaughtUp = s.CaughtUp || feed.Label != ""
 		if feed.Label != "" && now.Sub(feed.ReadAt.Time()) > StaleAfter {
 			s.Behind = append(s.Behind, feed.Label)
 		}
 	}
 	slices.Sort(s.Behind)
-	s.Behind = slices.Compact(s.Behind)
+	s.Behind, s.CaughtUp = slices.Compact(s.Behind), s.CaughtUp && len(s.Behind) == 0
 	if !past.Finished {
 		s.Backfill = &Backfill{Percent: 100 * past.Done / max(1, past.Done+past.Left), Reached: past.Reached, Left: fitness.Seconds(past.LeftS)}
 	}

@@ -1,6 +1,7 @@
 package syncer_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/simulator"
 	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/internal/tools/core"
@@ -91,4 +93,23 @@ func TestAnswersSayWhatTheyMayLack(t *testing.T) {
 	if coverage := agent.Call("get_data_coverage", "{}"); !strings.Contains(coverage.Text, want) {
 		t.Errorf("got %s", coverage.Text)
 	}
+}
+
+// brokenDevices has one more feed, which is read daily and always fails.
+type brokenDevices struct{ toyClient }
+
+func (c brokenDevices) Feeds() []provider.Feed {
+	fail := func(context.Context, provider.Link, provider.Sink, provider.Window) error {
+		return provider.Failf(provider.Outage, "Toy is confused.")
+	}
+	return append(c.toyClient.Feeds(), provider.Feed{Name: "devices", Label: "devices", Every: 24 * time.Hour, Read: fail})
+}
+
+func TestARareFeedThatFailsCastsNoDoubtOnToday(t *testing.T) {
+	w := newWorld(t, 1)
+	options := w.Options
+	options.Providers = []provider.Provider{brokenDevices{w.vendor.client()}}
+	w.Replica(options).Work()
+	wantAnswer(t, w.agent(0).Call("get_wellness", stepsToday), 8000,
+		"[Toy's latest days are here, but its sync did not finish. Could not read devices. Toy is confused.]")
 }

@@ -17,6 +17,9 @@ type night struct {
 	GmtSleepStartTimeInMillis, GmtSleepEndTimeInMillis, LocalSleepEndTimeInMillis moment
 
 	TotalSleepTimeInSeconds, DeepTime, LightTime, RemTime, AwakeTime, SleepScore number
+
+	// LocalSleepStartTimeInMillis gives the offset if the end does not.
+	LocalSleepStartTimeInMillis moment
 }
 
 type nightRow struct {
@@ -49,7 +52,7 @@ func (s sleepDay) night() night {
 	d := s.DailySleepDTO
 	return night{
 		d.SleepStartTimestampGMT, d.SleepEndTimestampGMT, d.SleepEndTimestampLocal,
-		d.SleepTimeSeconds, d.DeepSleepSeconds, d.LightSleepSeconds, d.RemSleepSeconds, d.AwakeSleepSeconds, d.SleepScores.Overall.Value,
+		d.SleepTimeSeconds, d.DeepSleepSeconds, d.LightSleepSeconds, d.RemSleepSeconds, d.AwakeSleepSeconds, d.SleepScores.Overall.Value, moment{},
 	}
 }
 
@@ -62,6 +65,9 @@ func (n night) version() string {
 }
 
 func (n night) offset() int32 {
+	if !n.LocalSleepEndTimeInMillis.given() {
+		return n.LocalSleepStartTimeInMillis.offsetFrom(n.GmtSleepStartTimeInMillis)
+	}
 	return n.LocalSleepEndTimeInMillis.offsetFrom(n.GmtSleepEndTimeInMillis)
 }
 

@@ -207,6 +207,11 @@ func TestOddRows(t *testing.T) {
 	r.Must(r.read("sleep", today-1, today))
 	r.equal("the night", r.night(today-1).Main.Sleep, fitness.Sleep{Start: 1781366400, End: 1781391600, OffsetS: fitness.NoOffset, Day: new(today - 1), AsleepS: new(25200.0)})
 
+	r.answer(http.StatusOK, map[string]string{"stats/sleep/": `{"individualStats":[{"calendarDate":"2026-06-14","values":{"totalSleepTimeInSeconds":25200,
+		"gmtSleepStartTimeInMillis":1781366400000,"gmtSleepEndTimeInMillis":1781391600000,"localSleepStartTimeInMillis":1781395200000}}]}`})
+	r.Must(r.read("sleep", today-1, today))
+	r.equal("the offset of a night without a local end", r.night(today-1).Main.OffsetS, int32(8*3600))
+
 	r.answer(http.StatusOK, map[string]string{"trainingreadiness/": `[{"calendarDate":"2026-06-14","timestamp":"2026-06-14T15:00:00.0","score":40,"inputContext":null},
 		{"calendarDate":"2026-06-14","timestamp":"2026-06-14T05:00:00.0","score":66,"inputContext":null},{"calendarDate":"2026-06-14","timestamp":"2026-06-14T01:00:00.0","score":50,"validSleep":false}]`})
 	r.Must(r.read("readiness", today-1, today))

@@ -64,6 +64,9 @@ func behind(s connection.Status, zone *time.Location) string {
 		missing += " and more"
 	}
 	vendor := fitness.ProviderName(s.Provider)
+	if s.Delayed && s.CaughtUp {
+		return fmt.Sprintf("%s's latest days are here, but its sync did not finish. %s", vendor, s.Problem)
+	}
 	if s.Delayed {
 		return fmt.Sprintf("%s cannot be read until %s; %s. Missing: %s. Do not take a gap for rest.", vendor, clockTime(s.WaitingUntil, zone), lastSync(s, zone), missing)
 	}
