@@ -16,7 +16,9 @@ import (
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/ingest/syncer"
 	"github.com/musette/musette/internal/jobs"
+	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/provider/gymtimer"
+	"github.com/musette/musette/internal/safehttp"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/strength"
@@ -92,7 +94,13 @@ func (a *app) wireServices() error {
 	a.syncer = syncer.New(a.db, a.queue, a.connections, a.ingest, a.now, a.log)
 	a.downloads = download.New(a.db, a.accounts, download.DefaultUserBytes, a.now)
 	a.strength = strength.New(a.history, a.syncer, clientOf[*gymtimer.Client](a.providers), a.now)
-	a.coach = coach.New(coach.Config{DB: a.db, Queue: a.queue, Accounts: a.accounts, History: a.history, Ingest: a.ingest, Now: a.now, Log: a.log})
+	a.coach = coach.New(coach.Config{
+		DB: a.db, Queue: a.queue, Accounts: a.accounts, History: a.history, Ingest: a.ingest, Now: a.now, Log: a.log,
+		Outward: coach.OutwardConfig{
+			Connections: a.connections, Garmin: clientOf[*garmin.Client](a.providers), Weather: a.weather, Web: safehttp.New(a.network),
+		},
+	})
+	a.strength.Gate = a.coach.CheckTemplate
 	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
 	a.queue.Every(time.Minute, "prune_downloads", a.downloads.Prune)
 	return nil

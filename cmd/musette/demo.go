@@ -56,7 +56,7 @@ func (c demoCommand) Run(ctx context.Context, con console) (err error) {
 		return err
 	}
 	defer vendors.Close()
-	w.providers = vendors.Providers()
+	w.providers, w.weather = vendors.Providers(), vendors.Weather
 	maps.Copy(w.env, vendors.Settings())
 	return w.withApp(ctx, con, func(a *app) error { return a.demo(ctx, con, life, vendors) })
 }

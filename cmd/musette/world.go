@@ -12,6 +12,7 @@ import (
 	"github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/provider/withings"
 	"github.com/musette/musette/internal/safehttp"
+	"github.com/musette/musette/internal/weather"
 )
 
 // world is all that an installation takes from outside. The demo makes up its
@@ -22,12 +23,13 @@ type world struct {
 	// network reaches the addresses that strangers name.
 	network   safehttp.Network
 	providers []provider.Provider
+	weather   *weather.Client
 	// label, if set, is on every page and in every tool's result.
 	label string
 }
 
 func realWorld() world {
-	return world{env: env.ToMap(os.Environ()), now: time.Now, network: safehttp.Internet(), providers: providers()}
+	return world{env: env.ToMap(os.Environ()), now: time.Now, network: safehttp.Internet(), providers: providers(), weather: weather.New(weather.Live())}
 }
 
 // providers lists the vendors, in the order of the Connections page.

@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 	"github.com/musette/musette/internal/demo/athlete"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/provider"
+	"github.com/musette/musette/internal/weather"
+	"github.com/musette/musette/internal/weather/weathersim"
 )
 
 // The sign-in at every simulator.
@@ -41,6 +44,9 @@ type vendor struct {
 
 // Vendors are the running simulators.
 type Vendors struct {
+	// Weather forecasts for any point, and finds only the town nearest to the athlete.
+	Weather *weather.Client
+
 	athlete *athlete.Athlete
 	now     func() time.Time
 
@@ -51,13 +57,16 @@ type Vendors struct {
 // Start serves the simulators until Close.
 func Start(a *athlete.Athlete, now func() time.Time) (*Vendors, error) {
 	v := &Vendors{athlete: a, now: now}
+	var failure error
 	for _, start := range []func() (vendor, error){v.garmin, v.withings, v.tymewear, v.gymtimer} {
 		started, err := start()
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("cannot serve a simulator on loopback: %w", err), v.Close())
-		}
-		v.all = append(v.all, started)
+		v.all, failure = append(v.all, started), cmp.Or(failure, err)
 	}
+	address, err := v.serve(weathersim.New(now, weathersim.Place{Name: "Fulda", Region: "Hesse", Country: "Germany", Lat: 50.55, Lon: 9.68}))
+	if err = cmp.Or(failure, err); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot serve a simulator on loopback: %w", err), v.Close())
+	}
+	v.Weather = weather.New(weather.Config{ForecastURL: address, GeocodingURL: address})
 	return v, nil
 }
 
