@@ -29,6 +29,8 @@ type Pushed struct {
 	// Failure is why the last try failed. A Refused upload is tried again only by a push.
 	Failure string `json:"failure,omitempty"`
 	Refused bool   `json:"refused,omitempty"`
+	// Outages counts the tries that Garmin failed at.
+	Outages int `json:"outages,omitempty"`
 }
 
 // Delivery is how far a workout has come. Each write is noted before it is sent, since its reply may be lost.

@@ -116,6 +116,22 @@ func TestPushKeepsTheOldWorkoutWhenGarminRefusesTheNew(t *testing.T) {
 	expectOnGarmin(t, w, "2026-06-18 C", "2026-06-19 D")
 }
 
+func TestPushGoesOnPastAWorkoutThatGarminFailsAt(t *testing.T) {
+	w := garminWorld(t)
+	w.Plan(runAndRide("A", "B"))
+	failNth(w, 2, simulator.Status(500, 0))
+	w.Push()
+	expectOnGarmin(t, w, "2026-06-19 B")
+	w.Advance(5 * time.Minute)
+	w.Tend()
+	expectOnGarmin(t, w, "2026-06-18 A", "2026-06-19 B")
+
+	w.Injure("head")
+	failNth(w, 1, simulator.Status(500, 0))
+	w.Tend()
+	expectOnGarmin(t, w, "2026-06-18 A")
+}
+
 func TestWithdrawalIsRetriedWhileGarminIsDown(t *testing.T) {
 	w := garminWorld(t)
 	w.Plan(runAndRide("A", "B"))
