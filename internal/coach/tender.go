@@ -149,7 +149,7 @@ func (t tender) upload(ctx context.Context, p *Pushed) error {
 			return err
 		}
 	}
-	return t.note(ctx, p, func(p *Pushed) { p.EntryID, p.Failure = entries[0], "" })
+	return t.note(ctx, p, func(p *Pushed) { p.EntryID, p.Failure, p.Outages = entries[0], "", 0 })
 }
 
 // create gives each try a mark of its own, and keeps watch for the last try as a stray.

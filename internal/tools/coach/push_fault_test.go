@@ -137,14 +137,27 @@ func TestWithdrawalIsRetriedWhileGarminIsDown(t *testing.T) {
 	w.Plan(runAndRide("A", "B"))
 	w.Push()
 	w.GarminSim.Set(garminsim.Switches{Failing: map[string]int{"workout-service": 503}})
-	w.Injure("left shin")
-	for range 8 { // more than the queue's own attempts
+	queues := func(work func()) int {
+		var count [2]int
+		for i, step := range []func(){func() {}, work} {
+			step()
+			w.Must(w.DB.Pool().QueryRowContext(t.Context(), "SELECT COUNT(*) FROM river_job WHERE kind = 'coach_garmin'").Scan(&count[i]))
+		}
+		return count[1] - count[0]
+	}
+	sweep := func() { w.Must(w.Coach.SweepGarmin(t.Context())) }
+	if queues(func() { w.Injure("left shin") }) != 1 {
+		t.Fatal("the injury has queued no job")
+	}
+	for range 6 { // more than the queue's own attempts
 		w.Tend()
 		asked := w.GarminSim.Requests("workout-service")
-		if w.Tend(); w.GarminSim.Requests("workout-service") != asked {
-			t.Fatal("Garmin was asked again at once")
+		if w.Tend(); w.GarminSim.Requests("workout-service") != asked || queues(sweep) != 0 {
+			t.Fatal("Garmin is asked again at once")
 		}
-		w.Advance(20 * time.Minute)
+		if w.Advance(20 * time.Minute); queues(sweep) != 1 {
+			t.Fatal("the sweep has queued no job")
+		}
 	}
 	if p := pendingAtGarmin(w); len(p) != 1 || p[0].Name() != "A" || p[0].Leaving != coach.LeavingForbidden || !strings.Contains(p[0].Failure, "503") {
 		t.Fatalf("%+v", p)
