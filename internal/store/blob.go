@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -102,6 +103,27 @@ func (r *blobReader) count() int {
 	return int(n)
 }
 
+// readings fills a channel. Most of its steps are one byte, which is read in place.
+func (r *blobReader) readings(values []float64, scale float64) {
+	rest, scaled := r.rest, int64(0)
+	for i := range values {
+		code, n := uint64(0), 1
+		if len(rest) > 0 && rest[0] < 0x80 {
+			code = uint64(rest[0])
+		} else if code, n = binary.Uvarint(rest); n <= 0 {
+			r.damaged = true
+			return
+		}
+		if rest = rest[n:]; code == 0 {
+			values[i] = math.NaN()
+			continue
+		}
+		scaled += unzigzag(code - 1)
+		values[i] = float64(scaled) / scale
+	}
+	r.rest = rest
+}
+
 func unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 
 func decodeSamples(blob []byte) (fitness.Samples, error) {
@@ -112,6 +134,7 @@ func decodeSamples(blob []byte) (fitness.Samples, error) {
 	r := blobReader{rest: raw}
 	var samples fitness.Samples
 	rows, channels := r.count(), r.count()
+	samples.Times = slices.Grow(samples.Times, rows)
 	var at int64
 	for range rows {
 		at += unzigzag(r.next())
@@ -121,14 +144,7 @@ func decodeSamples(blob []byte) (fitness.Samples, error) {
 		n := r.count()
 		series := fitness.Series{Channel: fitness.Channel(r.rest[:n]), Values: make([]float64, rows)}
 		r.rest = r.rest[n:]
-		scale, scaled := math.Pow10(int(r.next())), int64(0)
-		for i := range series.Values {
-			series.Values[i] = math.NaN()
-			if code := r.next(); code != 0 {
-				scaled += unzigzag(code - 1)
-				series.Values[i] = float64(scaled) / scale
-			}
-		}
+		r.readings(series.Values, math.Pow10(int(r.next())))
 		samples.Series = append(samples.Series, series)
 	}
 	if r.damaged {
