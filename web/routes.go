@@ -16,6 +16,7 @@ func (s *Server) routes() {
 	s.healthDataRoutes(to)
 	s.connectionRoutes(to)
 	s.strengthRoutes(to)
+	s.coachRoutes(to)
 
 	// Anyone.
 	to.open.GET(healthPath, s.health)

@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/coach"
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/download"
 	"github.com/musette/musette/internal/history"
@@ -47,6 +48,7 @@ type Config struct {
 	Connections *connection.Service
 	Downloads   *download.Service
 	Strength    *strength.Service
+	Coach       *coach.Service
 
 	OAuthConfig
 	SocialConfig

@@ -69,6 +69,7 @@ func newWorld(t *testing.T) *world {
 	w.addSocialData(t, owner)
 	w.addHealthData(t, owner)
 	w.addConnection(t, owner)
+	w.addCoachData(t, owner)
 
 	withTokens := func(client *webtest.Client) actor {
 		page := client.Get("/keys")

@@ -91,6 +91,7 @@ func StartIdle(t testing.TB, limits ingest.Limits, options ...func(*web.Config))
 	}
 	s.wireOAuth(&config)
 	s.wireConnections(&config)
+	s.wireCoach(&config)
 	s.Server = web.New(config)
 	s.replica.Store(s.Server)
 	s.listener.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.replica.Load().ServeHTTP(w, r) })
