@@ -46,10 +46,11 @@ const (
 	DecisionRaceReview     = "race_review"
 )
 
+const decisions Table[Decision] = "decision"
+
 const (
-	decisions   Table[Decision] = "decision"
-	maxDecision                 = 1000
-	reviewDays                  = 7
+	maxDecision = 1000
+	reviewDays  = 7
 )
 
 // Key makes it a Record.

@@ -59,10 +59,11 @@ func (s InjuryStatus) rank() int {
 	return slices.Index([]InjuryStatus{InjuryResolved, InjuryImproving, InjuryActive}, s)
 }
 
+const injuries Table[Injury] = "injury"
+
 const (
-	injuries        Table[Injury] = "injury"
-	maxRestrictions               = 40
-	maxActive                     = 20
+	maxRestrictions = 40
+	maxActive       = 20
 )
 
 // Key makes it a Record.

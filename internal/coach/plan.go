@@ -73,7 +73,7 @@ func (tx *Tx) Planned(from, to fitness.Date) (all []Planned) {
 		for i, session := range day.Sessions {
 			// An injury says nothing of the days before it.
 			since := keep(active, func(injury Injury) bool { return injury.Day <= day.Day || day.Day >= tx.Today })
-			all = append(all, Planned{day.Day, i, session, day.unwaived(conflicts(since, day.Day, session))})
+			all = append(all, Planned{day.Day, i, session, day.unwaived(tx.conflicts(since, day.Day, session))})
 		}
 	}
 	return all

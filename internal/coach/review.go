@@ -31,7 +31,7 @@ func (tx *Tx) review(days []PlanDay, evidence Evidence) *review {
 	for _, day := range days {
 		// A day's notes reach the athlete as its sessions do.
 		asked := append(slices.Clone(day.Sessions), workout.Session{Type: "rest", Description: day.Notes})
-		r.blocks = append(r.blocks, day.unwaived(conflicts(active, day.Day, asked...))...)
+		r.blocks = append(r.blocks, day.unwaived(tx.conflicts(active, day.Day, asked...))...)
 		for i, session := range day.Sessions {
 			if !session.IsRest() && session.Purpose == "" {
 				r.purposes = append(r.purposes, finding(string(PurposeGate), &day.Day, "%s: %q has no purpose. Say why it is in the plan.", day.Day, session.Type))

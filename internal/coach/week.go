@@ -103,6 +103,6 @@ func (s *Service) Preview(ctx context.Context, who Actor, session workout.Sessio
 	if err != nil {
 		return workout.Workout{}, nil, err
 	}
-	found, err := view(ctx, s, who, func(tx *Tx) ([]Finding, error) { return conflicts(tx.ActiveInjuries(), tx.Today, session), nil })
+	found, err := view(ctx, s, who, func(tx *Tx) ([]Finding, error) { return tx.conflicts(tx.ActiveInjuries(), tx.Today, session), nil })
 	return workout.Resolve(session, athlete), found, err
 }

@@ -115,7 +115,7 @@ var phrases = strings.Fields(`
 	treadmill_walk walk  walking_lunge lunge  farmers_walk carry  farmer_walk carry  farmer_s_walk carry  monster_walk hip_stability  band_walk hip_stability
 	bicycle_crunch crunch  runners_stretch stretch  mountain_climber plank_knee  leg_swing hip_mobility  arm_swing shoulder_mobility
 	shoulder_press overhead_press  push_press overhead_press  strict_press overhead_press  ohp overhead_press  pallof_press core
-	push_up pushup  press_up pushup  pull_up pullup  chin_up pullup  pull_down pullup  muscle_up pullup  sit_up situp  step_up stepup
+	pike_push_up overhead_pushup  push_up pushup  press_up pushup  pull_up pullup  chin_up pullup  pull_down pullup  muscle_up pullup  sit_up situp  step_up stepup
 	wall_sit wallsit  wall_ball wallball  good_morning goodmorning  dead_lift deadlift  dead_bug deadbug  bird_dog birddog
 	skull_crusher skullcrusher  cat_cow mobility  high_knee running  butt_kick running  double_under jump  back_squat squat_back
 	lower_body leg  upper_body arm  lower_back back  weight_bearing bearing  weight_training strength  rock_climb climbing

@@ -209,6 +209,21 @@ func TestTheAthletesOwnChangesNeedNoApproval(t *testing.T) {
 	c.gives("get_methodology", `{}`, "safety_constraints.danger_acwr", `1.8`)
 }
 
+func TestTheGateSeesTheLibrarysCategory(t *testing.T) {
+	c := newCoached(t)
+	c.Injure("left shin")
+	plan := func(name string) string {
+		return planOf("16", `{"type":"gym","purpose":"x","exercises":[{"circuit":{"rounds":2,"exercises":[{"name":"`+name+`","reps":5}]}}]}`) + plainly
+	}
+	c.refuses(savePlan, plan("Stir the pot"), "injury_gate", "knows")
+	c.Call("add_exercise", `{"name":"Stir the pot","category":"plank","primary_muscles":["abs"]}`)
+	c.gives(savePlan, plan("Stir the pot"), "status", `"saved"`)
+	c.gives(savePlan, plan("Core finisher"), "status", `"saved"`)
+	c.Call("add_exercise", `{"name":"Core finisher","category":"plyo","primary_muscles":["abs"]}`)
+	c.gives("get_weekly_plan", `{}`, "plan.days.2026-06-16.conflicts.#", `1`)
+	c.refuses(savePlan, plan("Core finisher"), "injury_gate", "jumping")
+}
+
 func TestNoToolActsAsTheAthlete(t *testing.T) {
 	files, _ := filepath.Glob("../*/*.go")
 	for _, path := range files {
