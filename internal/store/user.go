@@ -128,5 +128,11 @@ func (s *Store) SetUserStanding(ctx context.Context, user User) error {
 
 // DeleteUser deletes a user and, by cascade, every row of theirs.
 func (s *Store) DeleteUser(ctx context.Context, id fitness.UserID) error {
-	return mustChange(s.write(ctx).Exec("DELETE FROM users WHERE id = ?", id), noSuchUser)
+	return s.Transaction(ctx, func(tx *Store) error {
+		// Else the cascade could deadlock with an import that is saving.
+		if err := tx.LockHistory(ctx, id); err != nil {
+			return err
+		}
+		return mustChange(tx.write(ctx).Exec("DELETE FROM users WHERE id = ?", id), noSuchUser)
+	})
 }
