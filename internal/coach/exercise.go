@@ -20,9 +20,11 @@ func (e ownExercise) Key() (string, fitness.Date) { return strength.Key(e.Name),
 const (
 	ownExercises Table[ownExercise] = "exercise"
 	// variations has the preferred exercise of some categories.
-	variations      One[map[string]string] = "exercise_preferences"
-	maxOwnExercises                        = 300
+	variations One[map[string]string] = "exercise_preferences"
+)
 
+const (
+	maxOwnExercises = 300
 	// tiredFor is how long muscles rest after tiringSets, and the legs after a hard or a long session on them.
 	tiredFor      = 48 * time.Hour
 	tiringSets    = 3

@@ -14,11 +14,11 @@ import (
 	"github.com/musette/musette/internal/workout"
 )
 
-// Muscle and Equipment are those that the lifting history has.
-type (
-	Muscle    = gymtimer.Muscle
-	Equipment = gymtimer.Equipment
-)
+// Muscle is a group that the lifting history knows.
+type Muscle = gymtimer.Muscle
+
+// Equipment is a kind that the lifting history knows.
+type Equipment = gymtimer.Equipment
 
 // Exercise is one movement.
 type Exercise struct {
