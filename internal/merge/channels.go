@@ -21,7 +21,8 @@ type stretch struct {
 }
 
 // Channels aligns an activity's recordings on UTC. Each channel comes from the
-// recording that covers most of it; sources says which.
+// recording that covers most of it, and all breathing from that with the
+// ventilation; sources says which.
 func Channels(activity fitness.Activity, recordings Recordings) (samples fitness.Samples, sources map[fitness.Channel][]string) {
 	chosen := map[fitness.Channel][]stretch{}
 	sources = map[fitness.Channel][]string{}
@@ -62,16 +63,28 @@ func during(span fitness.Span, recording fitness.Recording) fitness.Samples {
 
 func bestStretches(primary fitness.Member, members []fitness.Member, recordings Recordings) map[fitness.Channel]stretch {
 	best := map[fitness.Channel]stretch{}
+	var besideVentilation map[fitness.Channel]stretch
 	for _, member := range members {
 		if member.Role == fitness.Primary && member.Ref != primary.Ref {
 			continue
 		}
 		samples := during(member.Span.Clip(primary.Span), recordings[member.RecordingID])
+		own := map[fitness.Channel]stretch{}
 		for _, series := range samples.Series {
 			covered := fitness.CoveredSeconds(samples.Times, series.Values)
+			own[series.Channel] = stretch{samples.Times, series.Values, covered, member}
 			if float64(covered) > betterCoverage*float64(best[series.Channel].coveredS) {
-				best[series.Channel] = stretch{samples.Times, series.Values, covered, member}
+				if best[series.Channel] = own[series.Channel]; series.Channel == fitness.Ventilation {
+					besideVentilation = own
+				}
 			}
+		}
+	}
+	// A strap measures the breaths that a watch infers from heartbeats, and
+	// ventilation is rate times volume only within one recording.
+	for _, channel := range []fitness.Channel{fitness.BreathingRate, fitness.TidalVolume} {
+		if measured := besideVentilation[channel]; measured.coveredS > 0 {
+			best[channel] = measured
 		}
 	}
 	return best
