@@ -17,8 +17,11 @@ import (
 // arguments is the schema of a tool's input.
 type arguments struct {
 	schema *jsonschema.Schema
-	// each validates one argument, so that a refusal can name it.
-	each map[string]*jsonschema.Resolved
+	// leaves validate each value that is no object of fields or list of such,
+	// so that a refusal can name it.
+	leaves map[*jsonschema.Schema]*jsonschema.Resolved
+	// lenient are the arguments whose tool takes more than the schema says, and checks them itself.
+	lenient map[*jsonschema.Schema]bool
 }
 
 func newArguments(input reflect.Type) (arguments, error) {
@@ -32,7 +35,7 @@ func newArguments(input reflect.Type) (arguments, error) {
 		schema.Properties = map[string]*jsonschema.Schema{} // some clients insist on it
 	}
 	flatten(schema)
-	a := arguments{schema: schema, each: map[string]*jsonschema.Resolved{}}
+	a := arguments{schema: schema, leaves: map[*jsonschema.Schema]*jsonschema.Resolved{}, lenient: map[*jsonschema.Schema]bool{}}
 	for _, field := range reflect.VisibleFields(input) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		property := schema.Properties[name]
@@ -42,11 +45,40 @@ func newArguments(input reflect.Type) (arguments, error) {
 		if err := constrain(property, field.Tag); err != nil {
 			return arguments{}, fmt.Errorf("argument %s: %w", name, err)
 		}
-		if a.each[name], err = property.Resolve(nil); err != nil {
-			return arguments{}, fmt.Errorf("argument %s: %w", name, err)
+		if types, ok := field.Tag.Lookup("announce"); ok {
+			announce(property, types)
+			a.lenient[property] = true
 		}
 	}
-	return a, nil
+	return a, a.resolve(schema)
+}
+
+func hasFields(schema *jsonschema.Schema) bool { return schema != nil && schema.Properties != nil }
+
+func (a arguments) resolve(schema *jsonschema.Schema) (err error) {
+	switch {
+	case hasFields(schema):
+		for name, property := range schema.Properties {
+			if err := a.resolve(property); err != nil {
+				return fmt.Errorf("argument %s: %w", name, err)
+			}
+		}
+	case hasFields(schema.Items):
+		err = a.resolve(schema.Items)
+	default:
+		a.leaves[schema], err = schema.Resolve(nil)
+	}
+	return err
+}
+
+// announce gives a field of type any the plain type in its `announce` tag, since
+// strict clients want one: "integer", say, or "array,integer" for a list of them.
+func announce(property *jsonschema.Schema, types string) {
+	var ofItems string
+	if property.Type, ofItems, _ = strings.Cut(types, ","); ofItems != "" {
+		property.Items = &jsonschema.Schema{}
+		announce(property.Items, ofItems)
+	}
 }
 
 // flatten replaces type lists such as ["null","string"], which some clients refuse.
@@ -78,32 +110,61 @@ func constrain(property *jsonschema.Schema, tag reflect.StructTag) error {
 }
 
 // check validates the arguments of a call and returns them as JSON to decode.
-// Models often send null, or an empty date or choice, for "not given"; those
-// count as left out.
 func (a arguments) check(sent any) ([]byte, error) {
 	given, isObject := sent.(map[string]any)
 	if !isObject && sent != nil {
 		return nil, fitness.Errorf(fitness.Invalid, "The arguments must be a JSON object.")
 	}
-	valid := map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		value, property := given[name], a.schema.Properties[name]
-		switch {
-		case property == nil:
-			return nil, fitness.FieldErrorf(name, "There is no argument %q. %s", fitness.CleanLine(name, 40), a.offer())
-		case value == nil, value == "" && (property.Format == "date" || property.Enum != nil):
-			continue
-		case a.each[name].Validate(value) != nil || !fitsFormat(property, value):
-			return nil, fitness.FieldErrorf(name, "%s must be %s.", name, describe(property))
-		}
-		valid[name] = value
-	}
-	for _, name := range a.schema.Required {
-		if valid[name] == nil {
-			return nil, fitness.FieldErrorf(name, "%s is required. %s", name, a.schema.Properties[name].Description)
-		}
+	valid, err := a.checkFields("", a.schema, given)
+	if err != nil {
+		return nil, err
 	}
 	return json.Marshal(valid)
+}
+
+// checkFields returns the fields of an object that count. Models often send null,
+// or an empty date or choice, for "not given"; those count as left out.
+func (a arguments) checkFields(path string, schema *jsonschema.Schema, given map[string]any) (valid map[string]any, err error) {
+	pathOf := func(name string) string { return strings.TrimPrefix(path+"."+name, ".") }
+	valid = map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		value, property := given[name], schema.Properties[name]
+		switch {
+		case property == nil && path == "":
+			return nil, fitness.FieldErrorf(name, "There is no argument %q. This tool takes%s.", fitness.CleanLine(name, 40), offer(schema))
+		case property == nil:
+			return nil, fitness.FieldErrorf(path, "%s has no field %q. It takes%s.", path, fitness.CleanLine(name, 40), offer(schema))
+		case value == nil, value == "" && (property.Format == "date" || property.Enum != nil || a.lenient[property]):
+			continue
+		}
+		if valid[name], err = a.checkValue(pathOf(name), property, value); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range schema.Required {
+		if valid[name] == nil {
+			return nil, fitness.FieldErrorf(pathOf(name), "%s is required. %s", pathOf(name), schema.Properties[name].Description)
+		}
+	}
+	return valid, nil
+}
+
+func (a arguments) checkValue(path string, schema *jsonschema.Schema, value any) (_ any, err error) {
+	fields, isObject := value.(map[string]any)
+	items, isList := value.([]any)
+	switch leaf := a.leaves[schema]; {
+	case a.lenient[schema], leaf != nil && leaf.Validate(value) == nil && fitsFormat(schema, value):
+		return value, nil
+	case isObject && hasFields(schema):
+		return a.checkFields(path, schema, fields)
+	case isList && hasFields(schema.Items):
+		valid := make([]any, len(items))
+		for i := 0; i < len(items) && err == nil; i++ {
+			valid[i], err = a.checkValue(fmt.Sprintf("%s[%d]", path, i), schema.Items, items[i])
+		}
+		return valid, err
+	}
+	return nil, fitness.FieldErrorf(path, "%s must be %s.", path, describe(schema))
 }
 
 // fitsFormat checks what JSON Schema leaves open.
@@ -120,11 +181,12 @@ func fitsFormat(property *jsonschema.Schema, value any) bool {
 	return true
 }
 
-func (a arguments) offer() string {
-	if len(a.schema.PropertyOrder) == 0 {
-		return "This tool takes none."
+// offer completes "It takes".
+func offer(schema *jsonschema.Schema) string {
+	if len(schema.PropertyOrder) == 0 {
+		return " none"
 	}
-	return "This tool takes: " + strings.Join(a.schema.PropertyOrder, ", ") + "."
+	return ": " + strings.Join(schema.PropertyOrder, ", ")
 }
 
 // describe says in words what a property takes.

@@ -28,6 +28,15 @@ type echoInput struct {
 	Day    *fitness.Date `json:"day,omitempty"`
 	Mood   string        `json:"mood,omitempty" enum:"calm,keen"`
 	Labels []string      `json:"labels,omitempty"`
+	Steps  []echoStep    `json:"steps,omitempty"`
+}
+
+type echoStep struct {
+	Reps *int          `json:"reps" jsonschema:"How many."`
+	Day  *fitness.Date `json:"day,omitempty"`
+	Rest *struct {
+		Seconds int `json:"seconds,omitempty"`
+	} `json:"rest,omitempty"`
 }
 
 type echoResult struct {

@@ -60,22 +60,30 @@ func TestBadArgumentsAreNamedAndCostNoQuota(t *testing.T) {
 		`{}`:                               "text is required. What to repeat.",
 		`[1]`:                              "The arguments must be a JSON object.",
 		`{"text":5}`:                       "text must be text.",
-		`{"text":"a","Times":2}`:           `There is no argument "Times". This tool takes: text, times, day, mood, labels.`,
+		`{"text":"a","Times":2}`:           `There is no argument "Times". This tool takes: text, times, day, mood, labels, steps.`,
 		`{"text":"a","times":0}`:           "times must be a whole number, 1 or more.",
 		`{"text":"a","times":1.5}`:         "times must be a whole number, 1 or more.",
 		`{"text":"a","times":1e30}`:        "times must be a whole number, 1 or more.",
 		`{"text":"a","day":"2025-02-30"}`:  "day must be a date written YYYY-MM-DD.",
 		`{"text":"a","mood":"glum"}`:       "mood must be one of calm, keen.",
 		`{"text":"a","labels":["a",null]}`: "labels must be a list, each item text.",
+
+		`{"text":"a","steps":{}}`:                                   "steps must be a list, each item an object as in the schema.",
+		`{"text":"a","steps":[null]}`:                               "steps[0] must be an object as in the schema.",
+		`{"text":"a","steps":[{"reps":1},{"reps":"2"}]}`:            "steps[1].reps must be a whole number.",
+		`{"text":"a","steps":[{"reps":null}]}`:                      "steps[0].reps is required. How many.",
+		`{"text":"a","steps":[{"reps":1,"day":"soon"}]}`:            "steps[0].day must be a date written YYYY-MM-DD.",
+		`{"text":"a","steps":[{"reps":1,"rest":{"seconds":1e30}}]}`: "steps[0].rest.seconds must be a whole number.",
+		`{"text":"a","steps":[{"sets":1}]}`:                         `steps[0] has no field "sets". It takes: reps, day, rest.`,
 	} {
 		if got := agent.Try("echo", arguments); got.Code != "invalid_argument" || got.Message != want {
 			t.Errorf("%s: got %s, want %s", arguments, got.Text, want)
 		}
 	}
-	if got := f.spent(); got != "0"+strings.Repeat(", echo invalid_argument", 10) || f.runs.Load() != 0 {
+	if got := f.spent(); got != "0"+strings.Repeat(", echo invalid_argument", 17) || f.runs.Load() != 0 {
 		t.Errorf("%d runs, spent %s", f.runs.Load(), got)
 	}
-	if got := agent.Call("echo", `{"text":"<é>","times":2.0,"day":"","mood":"","labels":null}`).Text; got != `{"text":"<é><é>","day":null}` {
+	if got := agent.Call("echo", `{"text":"<é>","times":2.0,"day":"","mood":"","labels":null,"steps":[{"reps":1,"day":"","rest":{"seconds":null}}]}`).Text; got != `{"text":"<é><é>","day":null}` {
 		t.Errorf("got %s", got)
 	}
 }
