@@ -3,6 +3,7 @@ package tymewear
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -18,6 +19,8 @@ const (
 		new_zone_fitness_level new_zone_thresholds_kcal_hrs new_zone_fatmax new_zone_vt1 new_zone_vt2 new_zone_vo2max
 		new_zone_fatmax_metrics new_zone_vt1_metrics new_zone_vt2_metrics new_zone_vo2max_metrics third_party_activities`
 	detectionKeys = `thresholds_zone steady_state_intensity min_max_used zone_summary_table Endurance model_version`
+	copyKeys      = `id partner start_date`
+	qualityKeys   = `fit_r2 reason per_threshold_confidence`
 )
 
 // Why an activity has no FIT file.
@@ -65,6 +68,8 @@ type Fetched struct {
 	Activity
 	Recordings []fitness.Recording
 	File       []byte
+	// Foreign marks another athlete's activity, which a coach's account can read.
+	Foreign bool
 }
 
 // NoActivity is the error for an id that the account does not have.
@@ -87,6 +92,8 @@ func (c *Client) Fetch(ctx context.Context, link provider.Link, id string, parti
 		return Fetched{}, err
 	}
 	f := Fetched{Activity: Activity{Detail: detail.slim(detailKeys)}}
+	trimCopies(f.Detail.Kept)
+	f.Foreign = detail.Text("user") != "" && detail.Text("user") != sessionOf(link.Credentials()).ID
 	if f.Row().Timing(link.Zone()).Start.IsZero() {
 		return Fetched{}, unreadable()
 	}
@@ -125,7 +132,25 @@ func (c *Client) detection(ctx context.Context, link provider.Link, id string) (
 		return Slim{}, reply.Status, err
 	}
 	content, err := Content(reply)
-	return ObjectOf(content).slim(detectionKeys), 0, err
+	kept = ObjectOf(content).slim(detectionKeys)
+	if thresholds := kept.Kept.Child("thresholds_zone"); thresholds.Child("_quality") != nil {
+		thresholds["_quality"] = thresholds.Child("_quality").Only(qualityKeys).JSON()
+		kept.Kept["thresholds_zone"] = thresholds.JSON()
+	}
+	return kept, 0, err
+}
+
+// trimCopies leaves only the known members of a detail's copies at partners,
+// which may also name an account there or hold a signed link to a file.
+func trimCopies(detail Object) {
+	const key = "third_party_activities"
+	copies := []Object{}
+	for _, item := range detail.List(key) {
+		copies = append(copies, ObjectOf(item).Only(copyKeys))
+	}
+	if detail[key] != nil {
+		detail[key], _ = json.Marshal(copies) // their members are JSON already
+	}
 }
 
 // label gives the recordings what only the detail knows. Without a file, the

@@ -23,6 +23,8 @@ type subject struct {
 	profile tw.Profile
 	// synced is false for an activity that has been fetched for this call.
 	synced bool
+	// foreign marks another athlete's, to which the account's profile does not apply.
+	foreign bool
 }
 
 // activity loads one from the store. One that a sync has not reached, or a
@@ -37,7 +39,7 @@ func (t toolset) activity(ctx context.Context, call tools.Call, in activityArg) 
 	}
 	err = t.use(ctx, call, func(link provider.Link) error {
 		fetched, err := t.Client.Fetch(ctx, link, s.id, true)
-		s.Activity = fetched.Activity
+		s.Activity, s.foreign = fetched.Activity, fetched.Foreign
 		for _, recording := range fetched.Recordings {
 			s.Own = append(s.Own, viewer(call).Seen(recording))
 		}
@@ -52,7 +54,9 @@ func (t toolset) recorded(ctx context.Context, call tools.Call, in activityArg) 
 	if err == nil && s.synced {
 		s.Recorded, err = t.History.Recorded(ctx, viewer(call), s.Keys, s.Span)
 	}
-	if err == nil {
+	if s.foreign {
+		s.profile.Fields = tw.Object{}
+	} else if err == nil {
 		_, err = t.document(ctx, call, tw.KindProfile, tw.ProfileID, &s.profile)
 	}
 	return s, err

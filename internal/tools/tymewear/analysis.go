@@ -61,7 +61,7 @@ type analysisResult struct {
 	Laps        []interval  `json:"laps"`
 	LapCount    int         `json:"lap_count"`
 	MergePolicy string      `json:"merge_policy"`
-	frozenSensor
+	leftOut
 	Capabilities map[string]availability `json:"capabilities"`
 	Channels     map[string]channelState `json:"channels"`
 	Summary      struct {
@@ -174,8 +174,8 @@ func (s sourced) analysis(call tools.Call) analysisResult {
 	result := analysisResult{
 		ActivityID: s.id, MergedIDs: s.mergedIDs(), Identity: shown(r, s.Row().Only("name sport sport_display type type_display duration duration_seconds").JSON()),
 		Timestamps: timestampsOf(call, s.Row()), Breakpoints: s.breakpoints(), Laps: laps[:min(len(laps), maxLaps)], LapCount: len(laps),
-		MergePolicy:  "For each channel and second: processed_data, else new_processed_data, else fit_export, else merged_activity. Nothing is interpolated.",
-		frozenSensor: s.frozenSensor(), Capabilities: s.capabilities,
+		MergePolicy: "For each channel and second: processed_data, else new_processed_data, else fit_export, else merged_activity. Nothing is interpolated.",
+		leftOut:     s.leftOut(), Capabilities: s.capabilities,
 	}
 	result.Summary.findings, result.Summary.Quality, result.Summary.Zones = s.findings(r), s.quality(r), s.zones(r)
 

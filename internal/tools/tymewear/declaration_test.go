@@ -35,12 +35,31 @@ func listingsMatchTheirSnapshots(w world) {
 		if diff := gocmp.Diff(string(want), string(got)); err != nil || diff != "" {
 			w.t.Errorf("%s: %v; if the change is meant, run with -update\n%s", path, err, diff)
 		}
+		if untyped := withoutType("", tool["inputSchema"]); len(untyped) > 0 {
+			w.t.Errorf("%s gives no plain type for %q, for which a strict client refuses the whole list", path, untyped)
+		}
 		for _, refused := range []string{`"type": [`, `"items": true`, `"oneOf"`, `"anyOf"`, `"allOf"`, `"$ref"`} {
 			if strings.Contains(string(got), refused) {
 				w.t.Errorf("%s has %s, which some clients refuse", path, refused)
 			}
 		}
 	}
+}
+
+// withoutType lists the paths of a schema that do not have exactly one type.
+func withoutType(path string, schema any) (paths []string) {
+	described, _ := schema.(toolstest.Object)
+	switch kind, _ := described["type"].(string); kind {
+	case "":
+		return []string{path}
+	case "array":
+		return withoutType(path+"[]", described["items"])
+	}
+	properties, _ := described["properties"].(toolstest.Object)
+	for name, property := range properties {
+		paths = append(paths, withoutType(path+"."+name, property)...)
+	}
+	return paths
 }
 
 func permissionsDecide(w world) {

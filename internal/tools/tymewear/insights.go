@@ -159,7 +159,7 @@ type insightsResult struct {
 	// Detected has what the samples say at each breakpoint that was found.
 	Detected      map[string]measured `json:"detected_breakpoints"`
 	TruncatedTest bool                `json:"truncated_test"`
-	frozenSensor
+	leftOut
 	Detection    availability `json:"workout_zone_detection"`
 	FitnessLevel any          `json:"fitness_level"`
 	ZoneSummary  any          `json:"zone_summary"`
@@ -184,7 +184,7 @@ func (t toolset) getInsights() tools.Tool {
 				DataType: r.Text(row.Text("data_type")), Duration: r.Text(row.Text("duration")),
 				UnixTimestamp: row.Timing(call.User.Zone()).Start.Unix(), Timestamps: timestampsOf(call, row),
 				findings: s.findings(r), Breakpoints: s.breakpoints(), Detected: s.measure(line, defaultWindowS), TruncatedTest: s.truncated(),
-				frozenSensor: line.frozenSensor(), Detection: s.detectionState(), FitnessLevel: shown(r, row.Object["new_zone_fitness_level"]),
+				leftOut: line.leftOut(), Detection: s.detectionState(), FitnessLevel: shown(r, row.Object["new_zone_fitness_level"]),
 				ZoneSummary: shown(r, s.Detection.Kept["zone_summary_table"]), ZoneTimeKcal: shown(r, row.Object["new_zone_thresholds_kcal_hrs"]),
 				Metrics: metrics{}, Quality: s.quality(r), CurveThere: s.Detail.Omitted["predict_ve_v3"].Length > 0,
 				Note: "detected_breakpoints are means of the recorded samples within 15 s. The powers under thresholds and breakpoints are " +

@@ -38,7 +38,7 @@ type intervalsResult struct {
 	envelope
 	ActivityID string `json:"activity_id"`
 	dashboardUnits
-	frozenSensor
+	leftOut
 	Total int `json:"total_intervals"`
 	paging
 	Intervals []interval `json:"intervals"`
@@ -92,7 +92,7 @@ func (t toolset) getIntervals() tools.Tool {
 			}
 			units := s.dashboardUnits(quantities[:intervalQuantities], 0, math.MaxInt32)
 			return pageOf(list, in.Offset, most, func(page []interval, p paging) intervalsResult {
-				return intervalsResult{overall.envelope(), s.id, units, s.frozenSensor(), len(list), p, page}
+				return intervalsResult{overall.envelope(), s.id, units, s.leftOut(), len(list), p, page}
 			}), nil
 		})
 }

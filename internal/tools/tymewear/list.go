@@ -24,19 +24,18 @@ const defaultActivities = 50
 // code is a whole number that may also be sent as text.
 type code any
 
-// mixedList is a list whose items have more than one type. Declared as a list,
-// its schema would have "items": true, which some clients refuse.
+// mixedList is a list whose items may have more than one type.
 type mixedList any
 
 type listInput struct {
 	Limit         int       `json:"limit,omitempty" min:"1" jsonschema:"Default 50, at most 1000."`
 	Cursor        string    `json:"cursor,omitempty" jsonschema:"The next of the result before."`
-	Sport         code      `json:"sport,omitempty" jsonschema:"1 for running, 2 for cycling."`
-	Sports        mixedList `json:"sports,omitempty" jsonschema:"A list of sports, such as [1,2]. Overrides sport."`
+	Sport         code      `json:"sport,omitempty" announce:"integer" jsonschema:"1 for running, 2 for cycling."`
+	Sports        mixedList `json:"sports,omitempty" announce:"array,integer" jsonschema:"A list of sports, such as [1,2]. Overrides sport."`
 	ActivityTypes []string  `json:"activity_types,omitempty" jsonschema:"Type codes, or test for threshold tests and normal for the others."`
 	Search        string    `json:"search,omitempty" jsonschema:"Text in the name or the type's name."`
-	UserID        code      `json:"user_id,omitempty" jsonschema:"For a coach's account: another athlete's number at Tyme Wear."`
-	ProTeam       code      `json:"pro_team,omitempty" jsonschema:"For a coach's account: a team at Tyme Wear."`
+	UserID        code      `json:"user_id,omitempty" announce:"integer" jsonschema:"For a coach's account: another athlete's number at Tyme Wear."`
+	ProTeam       code      `json:"pro_team,omitempty" announce:"string" jsonschema:"For a coach's account: a team at Tyme Wear."`
 }
 
 type listResult struct {
@@ -155,6 +154,9 @@ func (t toolset) listSynced(ctx context.Context, call tools.Call, in listInput, 
 
 // listOthers asks for activities that are not the athlete's own, and so not synced.
 func (t toolset) listOthers(ctx context.Context, call tools.Call, in listInput, sports []string) (listResult, error) {
+	if in.ProTeam != nil && codeText(in.ProTeam) == "" {
+		return listResult{}, fitness.FieldErrorf("pro_team", "pro_team must be text or a number.")
+	}
 	// Tyme Wear's cursor cannot be moved back, so a page must be sure to fit.
 	query := url.Values{"limit": {strconv.Itoa(min(in.Limit, defaultActivities))}, "sport": sports}
 	if !slices.ContainsFunc(in.ActivityTypes, func(asked string) bool { return strings.Trim(asked, "0123456789") != "" }) {

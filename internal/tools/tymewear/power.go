@@ -98,7 +98,7 @@ func (l *timeline) caution(at, windowS int) string {
 
 type powerInput struct {
 	activityArg
-	PowerSamples mixedList `json:"power_samples,omitempty" jsonschema:"Only for power that Musette lacks: a list of [seconds from the start, watts or null], such as [[0,200],[1,null]]."`
+	PowerSamples mixedList `json:"power_samples,omitempty" announce:"array,array,number" jsonschema:"Only for power that Musette lacks: a list of [seconds from the start, watts], such as [[0,200],[2,210]]. Leave out seconds without a reading."`
 	WindowS      *int      `json:"window_seconds,omitempty" min:"0" jsonschema:"Seconds either side of a threshold. Default 15, at most 120."`
 }
 
@@ -110,7 +110,7 @@ type powerResult struct {
 	Power         map[string]measured `json:"power_at_threshold"`
 	Targets       targets             `json:"ve_targets"`
 	TruncatedTest bool                `json:"truncated_test"`
-	frozenSensor
+	leftOut
 	Note string `json:"note,omitempty"`
 }
 
@@ -167,7 +167,7 @@ func (t toolset) computePower() tools.Tool {
 			line := mergedTimeline(s)
 			result := powerResult{
 				ActivityID: s.id, MergedIDs: s.mergedIDs(), StartedAt: timestampsOf(call, s.Row()).Local, WindowS: windowS, Power: s.measure(line, windowS),
-				Targets: targetsOf(s.profile, s.Row().Sport()), TruncatedTest: s.truncated(), frozenSensor: line.frozenSensor(),
+				Targets: targetsOf(s.profile, s.Row().Sport()), TruncatedTest: s.truncated(), leftOut: line.leftOut(),
 			}
 			lacking := false
 			for name, m := range result.Power {
@@ -179,6 +179,8 @@ func (t toolset) computePower() tools.Tool {
 			switch {
 			case len(result.Power) == 0:
 				result.Note = "Tyme Wear has marked no threshold in time in this activity. It does so only in a test that it has finished processing."
+			case lacking && slices.Contains(line.excluded, fitness.Power):
+				result.Note = "There is no power at a threshold, since this activity's power is marked as bad. power_samples can stand in for it."
 			case lacking && !s.synced:
 				result.Note = "This activity has not been synced, so only Tyme Wear's own file was read, and it has no power at a threshold."
 			case lacking:

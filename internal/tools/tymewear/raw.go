@@ -92,7 +92,7 @@ func (t toolset) processedRows(ctx context.Context, call tools.Call, from proces
 
 // rowSummary has each numeric field's figures, in the unit of the rows.
 type rowSummary struct {
-	frozenSensor
+	leftOut
 	seconds               int
 	channels              map[string]coverage
 	averages, peaks, mins map[string]float64
@@ -106,7 +106,7 @@ func summarize(rows []tw.Processed, r privacy.Rules) rowSummary {
 	}
 	line := newTimeline(subject{})
 	line.add(samples, fromProcessed, func(fitness.Channel) string { return "" })
-	s.frozenSensor = line.frozenSensor()
+	s.leftOut = line.leftOut()
 
 	known, _ := fieldsOf(rows)
 	_, tidalLitres := columnsOf(rows, known)

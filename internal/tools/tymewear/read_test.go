@@ -3,11 +3,15 @@ package tymewear_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/provider/simulator"
+	tw "github.com/musette/musette/internal/provider/tymewear"
 	"github.com/musette/musette/internal/provider/tymewear/tymewearsim"
 )
 
@@ -19,6 +23,8 @@ func TestReading(t *testing.T) {
 	w.part("strangers", strangersSeeNothing)
 	w.part("power at VT2 in two calls", powerInTwoCalls)
 	w.part("the effort ends in the window", effortEndsInTheWindow)
+	w.part("a coach's view", anotherAthletesActivity)
+	w.part("the store", nothingPrivateIsStored)
 	w.part("merging", mergesWithTheBikeComputer)
 	w.part("insights", insights)
 	w.part("list", list)
@@ -66,6 +72,34 @@ func effortEndsInTheWindow(w world) {
 	}
 }
 
+func anotherAthletesActivity(w world) {
+	test := ramp()
+	test.ID = tymewearsim.ActivityID(6)
+	w.sim.Change(email, func(a *tymewearsim.Account) { a.Activities = append(a.Activities, test) })
+	defer w.sim.Change(email, func(a *tymewearsim.Account) { a.Activities = a.Activities[:3] })
+	w.call("tw_get_activity_insights", of(test.ID)).want(`ve_targets.vt1 58`)
+
+	w.faults.Script(func(int, *http.Request) simulator.Fault {
+		return func(out http.ResponseWriter, r *http.Request, vendor http.Handler) {
+			reply := httptest.NewRecorder()
+			vendor.ServeHTTP(reply, r)
+			out.WriteHeader(reply.Code)
+			_, _ = out.Write(regexp.MustCompile(`"user":\d+`).ReplaceAll(reply.Body.Bytes(), []byte(`"user":5`)))
+		}
+	})
+	w.call("tw_get_activity_insights", of(test.ID)).want(`thresholds.VT1.ve 62.5`, `ve_targets.vt1 null`)
+}
+
+func nothingPrivateIsStored(w world) {
+	for _, kind := range []string{tw.KindProfile, tw.KindZones, tw.KindRow, tw.KindActivity} {
+		documents, err := w.History.Documents(w.t.Context(), history.Viewer{User: w.User.ID}, fitness.ProviderTymeWear, kind, fitness.FirstDate, fitness.LastDate)
+		if err != nil || len(documents) == 0 {
+			w.t.Fatalf("no %s is stored: %v", kind, err)
+		}
+		w.wantNoCanary("a stored "+kind, string(documents[0].Content))
+	}
+}
+
 func mergesWithTheBikeComputer(w world) {
 	id := `"id":"` + w.call("tw_get_activity_insights", of(rampID)).at("merged_activity_ids.0").(string) + `"`
 	w.call("list_activities").want(`rows.# 3`)
@@ -94,10 +128,10 @@ func list(w world) {
 		`results.0.started_at "2026-06-10T10:00:00+02:00"`, `results.0.pinned true`, `results.0.kind "test"`, `total 3`)
 	w.call("tw_get_activities", `"cursor":"`+first.at("next").(string)+`"`).want(`results.# 1`, quoted("results.0.id", rideID), `next null`)
 	for filter, count := range map[string]string{
-		`"sport":1`: "1", `"sport":"2"`: "2", `"sport":1,"sports":[]`: "3", `"sport":1,"sports":["2"]`: "2",
+		`"sport":1`: "1", `"sport":"2"`: "2", `"sport":1,"sports":[]`: "3", `"sport":1,"sports":["2"]`: "2", `"sport":"","pro_team":"","user_id":""`: "3",
 		`"activity_types":["0"]`: "1", `"search":"LAKE"`: "1", `"search":"threshold"`: "2", `"search":"nothing"`: "0",
 	} {
-		w.call("tw_get_activities", filter).want(`results.# ` + count)
+		w.call("tw_get_activities", filter).want(`results.# `+count, `total `+count)
 	}
 	for _, bare := range []bool{false, true} {
 		w.sim.SetVariants(tymewearsim.Variants{BareCursor: bare})
@@ -204,6 +238,7 @@ func badArguments(w world) {
 	for _, tc := range []struct{ tool, members, words string }{
 		{"tw_get_activities", `"limit":1001`, "1000"},
 		{"tw_get_activities", `"sport":"bike"`, "sport"},
+		{"tw_get_activities", `"pro_team":true`, "pro_team"},
 		{"tw_get_activities", `"sports":2`, "a list"},
 		{"tw_compute_power_at_threshold", of(rampID) + `,"power_samples":"200"`, "a list"},
 		{"tw_get_activities", `"cursor":"bm8"`, "cursor"},
@@ -223,6 +258,7 @@ func badArguments(w world) {
 		{"tw_get_activity_intervals", of(rideID), "Give intervals"},
 		{"tw_get_activity_intervals", of(rideID) + `,"detect":"power"`, "work_power_w"},
 		{"tw_get_activity_intervals", of(rideID) + `,"intervals":[{"start_seconds":5,"end_seconds":4}]`, "Interval 1"},
+		{"tw_get_activity_intervals", of(rideID) + `,"intervals":[{"start_seconds":5,"label":null}]`, "intervals[0].end_seconds is required"},
 		{"tw_get_processed_data", of(rideID) + `,"window_start":1`, "mode window"},
 		{"tw_get_processed_data", of(rideID) + `,"mode":"window","window_start":1`, "window_end"},
 	} {

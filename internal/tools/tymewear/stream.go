@@ -76,7 +76,7 @@ type streamResult struct {
 	Channels []string         `json:"channels"`
 	Summary  map[string]stats `json:"summary"`
 	Identity *identity        `json:"ventilation_identity,omitempty"`
-	frozenSensor
+	leftOut
 	Total int `json:"total_samples"`
 	paging
 	Samples []sampleRow `json:"samples"`
@@ -139,7 +139,7 @@ func (s sourced) stream(in streamInput, chosen []quantity) (streamResult, []samp
 	to := *cmp.Or(in.EndS, new(slices.Max(append(s.observed(chosen), from))))
 	result := streamResult{
 		ActivityID: s.id, dashboardUnits: s.dashboardUnits(chosen, from, to), Channels: []string{}, Summary: map[string]stats{},
-		Identity: s.identity(from, to), frozenSensor: s.frozenSensor(),
+		Identity: s.identity(from, to), leftOut: s.leftOut(),
 	}
 	result.Window.StartS, result.Window.EndS, result.Window.PeriodS, result.Window.SmoothingS = from, to, period, in.SmoothingS
 	byStart := map[int]sampleRow{}

@@ -20,6 +20,8 @@ type timeline struct {
 	// frozen lists the stretches whose readings were left out.
 	frozen    []frozenStretch
 	discarded map[int]bool
+	// excluded are the channels that the athlete has marked as bad in the merged activity.
+	excluded []fitness.Channel
 }
 
 type reading struct {
@@ -44,16 +46,19 @@ func newTimeline(s subject) *timeline {
 	}
 	// A duration may leave out pauses, which the clock of the readings does not.
 	line.seconds = max(line.seconds, int(s.Span.End.Unix()-s.Origin))
+	for _, workout := range s.Workouts {
+		line.excluded = append(line.excluded, workout.Excluded...)
+	}
 	return line
 }
 
-// add takes a source's samples, but for those of a frozen sensor.
+// add takes a source's samples, but for those of a frozen sensor or an excluded channel.
 func (l *timeline) add(samples fitness.Samples, source string, device func(fitness.Channel) string) {
 	frozen := analysis.Frozen(samples)
 	for _, q := range quantities {
 		values, readings := samples.Values(q.channel), l.channels[q.channel]
 		// Two odometers do not agree, so one cannot fill the gaps of another.
-		if values == nil || q.channel == fitness.Distance && l.otherThan(q.channel, source) {
+		if values == nil || slices.Contains(l.excluded, q.channel) || q.channel == fitness.Distance && l.otherThan(q.channel, source) {
 			continue
 		}
 		if readings == nil {
@@ -163,15 +168,23 @@ func (l *timeline) provenance(channel fitness.Channel, seconds []int) []provenan
 	return list
 }
 
-// frozenSensor is the part of a result that flags one.
-type frozenSensor struct {
-	Frozen     []frozenStretch `json:"frozen,omitempty"`
-	FrozenNote string          `json:"frozen_note,omitempty"`
+// leftOut is the part of a result that says which readings do not count.
+type leftOut struct {
+	Frozen       []frozenStretch `json:"frozen,omitempty"`
+	FrozenNote   string          `json:"frozen_note,omitempty"`
+	Excluded     []string        `json:"excluded_channels,omitempty"`
+	ExcludedNote string          `json:"excluded_note,omitempty"`
 }
 
-func (l *timeline) frozenSensor() frozenSensor {
-	if len(l.frozen) == 0 {
-		return frozenSensor{}
+func (l *timeline) leftOut() (out leftOut) {
+	if out.Frozen = l.frozen; len(l.frozen) > 0 {
+		out.FrozenNote = "A sensor repeated one value in these stretches. Those readings are left out here, but Tyme Wear's own thresholds and zones may rest on them."
 	}
-	return frozenSensor{l.frozen, "A sensor repeated one value in these stretches. Those readings are left out here, but Tyme Wear's own thresholds and zones may rest on them."}
+	for _, q := range quantities {
+		if slices.Contains(l.excluded, q.channel) {
+			out.Excluded = append(out.Excluded, q.name)
+			out.ExcludedNote = "The athlete has marked these channels as bad in this activity, so they are left out here. Tyme Wear's own figures may rest on them."
+		}
+	}
+	return out
 }

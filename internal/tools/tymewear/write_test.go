@@ -86,6 +86,14 @@ func TestWriting(t *testing.T) {
 		holds(w, "pin", w.sim.Account(email).Pinned, "")
 	})
 
+	w.part("a channel that the athlete has marked as bad", func(w world) {
+		id := w.call("tw_get_activity_insights", of(rampID)).at("merged_activity_ids.0").(string)
+		w.Must(w.Ingest.ExcludeChannels(w.t.Context(), w.User.ID, id, []fitness.Channel{fitness.Power}))
+		w.call("tw_compute_power_at_threshold", of(rampID)).want(
+			`power_at_threshold.vt2.power_watts null`, `power_at_threshold.vt2.ventilation_lpm 130`, `excluded_channels ["power"]`)
+		w.call("tw_get_activity_stream", of(rampID), `"limit":1`).want(`summary.power.sample_count 0`, `excluded_channels ["power"]`)
+	})
+
 	w.part("delete", func(w world) {
 		w.call("tw_delete_activity", of(rampID)).want(`status "deleted"`, quoted("activity_id", rampID))
 		w.sim.SetVariants(tymewearsim.Variants{DeleteWithBody: true})
