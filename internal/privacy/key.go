@@ -12,10 +12,10 @@ import (
 const (
 	// privateStems count inside a word too, as in "accesstoken".
 	privateStems = "token passw secret credential authorization signature cookie apikey email serial birth " +
-		"firstname lastname fullname surname nickname username userid uuid identifier"
-	privateWords = "key keys jwt pwd otp mail dob born phone mobile address street zip postcode postal card iban avatar photo " +
+		"firstname lastname fullname surname nickname username userid uuid identifier phonenumber macaddr authcode auth_code"
+	privateWords = "key keys jwt pwd otp bearer login sn last4 mail dob born phone mobile address street zip postcode postal card iban avatar photo " +
 		"id ids uid guid mac imei udid ip url urls uri link links href s3 signed download callback path bytes"
-	placeWords = "home geo geohash geometry geojson polyline bbox bounds route city"
+	placeWords = "home geo geohash geometry geojson polyline bbox bounds route city waypoint waypoints trackpoint trackpoints"
 	// holders are people and their devices.
 	holders = "user users athlete athletes account accounts profile owner coach trainer trainee member members customer " +
 		"person creator author by holder cardholder billing contact device devices pod"
@@ -36,7 +36,21 @@ func keyOf(name string) key {
 	if name != strings.ToLower(name) {
 		name = afterDigit.ReplaceAllString(afterAcronym.ReplaceAllString(name, "$1 $2"), "$1 $2")
 	}
-	return strings.Split(fitness.Slug(name), "_")
+	var k key
+	for word := range strings.SplitSeq(fitness.Slug(name), "_") {
+		k = append(k, apart(word)...)
+	}
+	return k
+}
+
+// apart splits two words that are run together, as in "deviceid", and leaves "valid" or "flat" whole.
+func apart(word string) []string {
+	for _, last := range [...]string{"id", "ids", "name", "url", "lat", "lon", "lng"} {
+		if first, found := strings.CutSuffix(word, last); found && among(nameParts+" external session signed download file start end", first) {
+			return []string{first, last}
+		}
+	}
+	return []string{word}
 }
 
 func among(list, word string) bool { return word != "" && strings.Contains(" "+list+" ", " "+word+" ") }
@@ -66,7 +80,7 @@ func (k key) locates() bool {
 	if len(k) > 1 && k[0] == "long" && !among("deg degrees", k[1]) {
 		k = k[1:]
 	}
-	return k.has(placeWords) || fitness.Channel(strings.Join(k, "_")).IsLocation()
+	return k.has(placeWords) || k.is("track") || fitness.Channel(strings.Join(k, "_")).IsLocation()
 }
 
 // Private reports whether a plain value under this name must be withheld, as

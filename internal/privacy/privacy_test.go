@@ -31,6 +31,8 @@ func TestProject(t *testing.T) {
 	}{
 		"figures stay": {in: `{"VE":62.50,"big":12345678901234567890,"long_run_day":"Sunday","name":"Ramp 3/4","tz_name":"Europe/Paris","unit":"L/min","user_type":"trainee","x":null}`},
 		"times stay":   {in: `{"Duration [sec]":{"Zone 1":900},"duration":"1:40:00","time_stamp":"2025-03-01T10:00:00+01:00"}`},
+		"run together": {in: `{"deviceid":"d","accountid":3,"displayname":"N","startlat":47.1,"signedurl":"x","valid":1,"flat":2}`, want: `{"flat":2,"valid":1}`},
+		"short forms":  {in: `{"strap_sn":"T1","login":"n","auth_code":"c","last4":"4242","track":[[47.1,8.5]],"on_track":true}`, want: `{"on_track":true}`},
 		"own ids":      {ids, `{"results":[{"id":` + uuid + `,"user":7,"coach":{"id":8,"name":"N","rank":1},"pod":"X1","plan":{"id":9}}]}`, `{"results":[{"coach":{"rank":1},"id":` + uuid + `,"plan":{}}]}`},
 		"other ids":    {in: `{"id":7,"uuid":` + uuid + `,"activity_id":` + uuid + `,"about":` + uuid + `}`, want: `{"activity_id":` + uuid + `}`},
 		"cursors":      {ids, `{"next":"https://h.example/l/?user=7&cursor=cD0y%3D","previous":"cD0x"}`, `{"next":"cD0y=","previous":"cD0x"}`},
