@@ -9,6 +9,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/format/ical"
 	"github.com/musette/musette/internal/secret"
+	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/workout"
 )
 
@@ -18,7 +19,7 @@ const (
 	// calendarPastDays is how long a session stays in the calendar.
 	calendarPastDays = 14
 
-	calendarKeys Table[calendarKey] = "calendar_key"
+	calendarKeys Table[calendarKey] = store.CalendarKeyKind
 )
 
 // calendarKey is the hash of the feed's token. An athlete has at most one.

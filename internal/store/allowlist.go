@@ -40,15 +40,21 @@ func (s *Store) DisallowInvited(ctx context.Context, entry string) error {
 	return s.write(ctx).Exec("DELETE FROM allowlist WHERE entry = ? AND invited", entry).Error
 }
 
-// EndBarredCredentials ends the sign-ins, grants and links of everyone who is
-// disabled or off the allowlist, and the links made by anyone who is no longer
-// an active admin, who may have kept a copy.
+// CalendarKeyKind is the kind of the one coach record that is a credential.
+const CalendarKeyKind = "calendar_key"
+
+// EndBarredCredentials ends the sign-ins, grants, feeds and links of everyone
+// who is disabled or off the allowlist, and the links made by anyone who is no
+// longer an active admin, who may have kept a copy.
 func (s *Store) EndBarredCredentials(ctx context.Context, now time.Time) error {
 	const barred = "user_id NOT IN (SELECT id FROM active_users)"
 	if err := s.write(ctx).Exec("DELETE FROM sign_ins WHERE " + barred).Error; err != nil {
 		return err
 	}
 	if err := s.write(ctx).Exec("UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL AND "+barred, now).Error; err != nil {
+		return err
+	}
+	if err := s.write(ctx).Exec("DELETE FROM coach_records WHERE kind = ? AND "+barred, CalendarKeyKind).Error; err != nil {
 		return err
 	}
 	if err := s.closeIssuers(ctx, barred); err != nil {

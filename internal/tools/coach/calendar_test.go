@@ -67,9 +67,11 @@ func TestCalendarFeed(t *testing.T) {
 		t.Errorf("turned off: %v %v", since, err)
 	}
 	name = renew(r)
-	r.Must(r.Accounts.SetDisabled(t.Context(), accounttest.Admin(t, r.Accounts, "admin@example.com"), r.User.ID, true))
-	if read(name) != "" {
-		t.Error("a disabled user's feed works")
+	admin := accounttest.Admin(t, r.Accounts, "admin@example.com")
+	for _, disabled := range []bool{true, false} {
+		if r.Must(r.Accounts.SetDisabled(t.Context(), admin, r.User.ID, disabled)); read(name) != "" {
+			t.Errorf("the feed works after disabling, with the user disabled: %v", disabled)
+		}
 	}
 }
 
