@@ -25,6 +25,7 @@ type Server struct {
 	log       *slog.Logger
 	tools     map[string]*entry
 	prompts   map[string]Prompt
+	resources map[string]Resource
 	mcp       *server.MCPServer
 	transport *server.StreamableHTTPServer
 	watcher   Watcher
@@ -40,15 +41,15 @@ type entry struct {
 // New makes a server of the given tools. It fails on a declaration that has a
 // name twice or an input that no schema can describe.
 func New(accounts *account.Service, log *slog.Logger, version string, declared ...Tool) (*Server, error) {
-	s := &Server{accounts: accounts, log: log, tools: map[string]*entry{}, prompts: map[string]Prompt{}}
+	s := &Server{accounts: accounts, log: log, tools: map[string]*entry{}, prompts: map[string]Prompt{}, resources: map[string]Resource{}}
 	hooks := &server.Hooks{}
 	hooks.AddOnRequestInitialization(s.checkCaller)
+	hooks.AddAfterListResources(s.keepGrantedResources)
 	s.mcp = server.NewMCPServer("musette", version,
 		server.WithTitle("Musette"), server.WithInstructions(instructions),
 		server.WithToolCapabilities(false), server.WithToolFilter(s.granted), server.WithHooks(hooks),
 		server.WithPromptCapabilities(false), server.WithPromptFilter(s.grantedPrompts),
 		server.WithCompletions(), server.WithPromptCompletionProvider(completer{s}),
-		// A client that asks for resources gets an empty list rather than an error.
 		server.WithResourceCapabilities(false, false),
 	)
 	for _, tool := range slices.Concat(declared, s.compactTools()) {
