@@ -16,7 +16,7 @@ type Progress struct {
 	Done   float64 `json:"done"`
 	Target float64 `json:"target"`
 	Pct    float64 `json:"pct"`
-	// Status is met, over, short, easing (short on purpose) or unverified (short of data).
+	// Status is met, over, short, open (days are left), easing (short on purpose) or unverified (short of data).
 	Status string `json:"status"`
 }
 
@@ -74,6 +74,8 @@ func (l ledger) progress(done, target, metShare float64, from, to fitness.Date, 
 	switch phase := l.blockOn(to).Phase; {
 	case p.Pct >= 100*metShare:
 		p.Status = "met"
+	case to > l.today:
+		p.Status = "open"
 	case !l.knowsAll(from, to, l.today, sport):
 		p.Status = "unverified"
 	case phase == Taper || phase == RecoveryPhase || l.easing && to == l.today:

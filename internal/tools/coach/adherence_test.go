@@ -14,12 +14,15 @@ import (
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/internal/coach"
 	"github.com/musette/musette/internal/coach/coachtest"
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/ingest/syncer/syncertest"
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
+	"github.com/musette/musette/internal/tools"
+	"github.com/musette/musette/internal/tools/core"
 )
 
 const snapshot = "get_coaching_snapshot"
@@ -124,9 +127,13 @@ func TestADayIsMissedOnlyOnceItsSourceHasSynced(t *testing.T) {
 	}})
 	server := httptest.NewServer(sim)
 	t.Cleanup(server.Close)
+	var connections *connection.Service
 	c := coached{coachtest.New(t, coachtest.Options{
-		Options:   syncertest.Options{Clock: clock, Providers: []provider.Provider{activitiesOnly{garmin.New(garmin.Config{BaseURL: garminsim.BaseURL(server.URL)})}}},
-		Configure: func(r *syncertest.Rig, config *coach.Config) { config.Reading.Connections = r.Connections },
+		Options: syncertest.Options{Clock: clock, Providers: []provider.Provider{activitiesOnly{garmin.New(garmin.Config{BaseURL: garminsim.BaseURL(server.URL)})}}},
+		Configure: func(r *syncertest.Rig, config *coach.Config) {
+			config.Reading.Connections, connections = r.Connections, r.Connections
+		},
+		Serve: func(_ *coach.Service, server *tools.Server) { server.Watch(core.Watcher(connections, clock.Now, 0)) },
 	}).Ready()}
 	_, err := c.Submit("garmin", "password", "email", "a@example.com", "password", "secret")
 	c.Must(err)
@@ -144,7 +151,7 @@ func TestADayIsMissedOnlyOnceItsSourceHasSynced(t *testing.T) {
 	// The server was down: the audit waits for the sync, and the snapshot assumes nothing.
 	c.passDays(6)
 	c.audits(0)
-	c.gives(snapshot, `{}`, "planned_vs_actual.rows.*.4", `["unverified","unverified"]`, "anomalies.rows", `[]`)
+	c.gives(snapshot, `{}`, "planned_vs_actual.rows.*.4", `["unverified","unverified"]`, "attention.#", `1`, "anomalies.rows", `[]`)
 	c.Sync("garmin")
 	c.audits(1)
 	c.gives("get_weekly_plan", `{}`, "plan.days.2026-06-15.status", `"missed"`, "plan.days.2026-06-16.status", `"completed"`)

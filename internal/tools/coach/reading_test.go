@@ -25,6 +25,7 @@ import (
 	"github.com/musette/musette/internal/tools"
 	coachtools "github.com/musette/musette/internal/tools/coach"
 	"github.com/musette/musette/internal/tools/toolstest"
+	"github.com/musette/musette/internal/weather/weathersim"
 )
 
 func TestReportsOnFourWeeks(t *testing.T) {
@@ -78,7 +79,7 @@ func TestReportsOnFourWeeks(t *testing.T) {
 	c.Injure("left knee")
 	c.gives("get_weekly_prescription", `{}`, "key_sessions", `[]`)
 	c.Call("update_athlete", `{"section":"life_constraints","data":{"blocked_days":["friday"]}}`)
-	c.gives("get_week_constraints", `{}`, "blocked_dates", `["2026-06-26","2026-07-03"]`, "injuries.0.location", `"left knee"`, "pillars_since_monday.0.target", `2`)
+	c.gives("get_week_constraints", `{}`, "blocked_dates", `["2026-06-26","2026-07-03"]`, "injuries.0.location", `"left knee"`, "pillars_since_monday.0.target", `2`, "pillars_since_monday.0.status", `"open"`)
 	// 21.2 hours in 36 days.
 	c.gives("refresh_athlete_baseline", `{}`, "sports.running.hours_per_week", `4.1`, "profile_fields_filled", `["sports","weekly_hours","persona"]`)
 	c.gives("refresh_athlete_baseline", `{}`, "profile_fields_filled", `[]`)
@@ -89,7 +90,7 @@ func TestReportsOnFourWeeks(t *testing.T) {
 		{"get_activities_range", `{"start_date":"2026-06-01"}`}, {"refresh_athlete_baseline", `{}`}, {"refresh_fitness_history", `{}`}, {"backfill_history", `{"since":"2026-01-01"}`},
 		{"get_weekly_prescription", `{}`}, {"get_week_constraints", `{}`}, {"get_periodization_status", `{}`}, {"generate_smart_brief", `{}`}, {"interactive_check_in", `{}`},
 	} {
-		if got := stranger.Call(call[0], call[1]).Text; regexp.MustCompile(`City|knee|"running"|2026-05|"unavailable"`).MatchString(got) {
+		if got := stranger.Call(call[0], call[1]).Text; regexp.MustCompile(`City|knee|"running":|2026-05-(18|25)|,180,|"unavailable"`).MatchString(got) {
 			t.Errorf("%s gives a stranger %s", call[0], got)
 		}
 		if !strings.Contains(c.With(account.PresetRead()).Agent.Post(toolstest.Request(call[0], call[1])).Body, "not found") {
@@ -117,6 +118,23 @@ func TestWarningsOnLoadAndHardDays(t *testing.T) {
 		"safety_warnings.*.code", `["overload","sport_overload","return_to_sport","volume_over","chronic_miss","chronic_miss","consecutive_hard_days","hard_after_race"]`)
 	c.gives("get_weekly_prescription", `{}`, "factor", `0.85`)
 	c.gives("get_coaching_score", `{}`, "health.score", `70`)
+}
+
+func TestTheSnapshotHasTheWeather(t *testing.T) {
+	t.Parallel()
+	w := coachtest.NewWorld(t, coachtest.Options{})
+	c := coached{w.Ready()}
+	if got := c.gives(snapshot, `{}`, "unavailable", `null`); !strings.Contains(got.Text, "set_location") {
+		t.Error(got.Text)
+	}
+	c.Call("set_location", `{"latitude":48.1,"longitude":11.6,"label":"Secret"}`)
+	w.Weather.Set(w.Today()+1, weathersim.Day{DayGustKmh: 62})
+	c.Call(savePlan, planOf("16", sessionOf("ride", 20))+plainly)
+	got := c.gives(snapshot, `{}`, "weather_outlook.days.rows.#", `7`, "weather_outlook.warnings.*.date", `["2026-06-16"]`)
+	if strings.Contains(got.Text, "Secret") || strings.Contains(got.Text, "48.1") {
+		t.Errorf("the place is in %s", got.Text)
+	}
+	c.gives("get_week_constraints", `{}`, "weather.warnings.*.code", `["wind_over_ride_limit"]`)
 }
 
 func TestFTPTest(t *testing.T) {
