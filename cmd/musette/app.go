@@ -22,6 +22,7 @@ import (
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/strength"
+	"github.com/musette/musette/internal/tools/core"
 )
 
 // app is one installation, with its parts wired together.
@@ -96,6 +97,7 @@ func (a *app) wireServices() error {
 	a.strength = strength.New(a.history, a.syncer, clientOf[*gymtimer.Client](a.providers), a.now)
 	a.coach = coach.New(coach.Config{
 		DB: a.db, Queue: a.queue, Accounts: a.accounts, History: a.history, Ingest: a.ingest, Now: a.now, Log: a.log,
+		Reading: coach.ReadingConfig{Connections: a.connections, Patience: core.Patience},
 		Outward: coach.OutwardConfig{
 			Connections: a.connections, Garmin: clientOf[*garmin.Client](a.providers), Weather: a.weather, Web: safehttp.New(a.network),
 		},

@@ -111,7 +111,8 @@ func (d runningDemo) checkAccounts(t *testing.T) {
 		}
 	}
 	documented, err := os.ReadFile(toolsDoc)
-	if listed := d.agent.ToolNames(); err != nil || len(listed) != strings.Count(string(documented), "\n| `")-len(prompts()) {
+	tables, _, _ := strings.Cut(string(documented), "## Prompts")
+	if listed := d.agent.ToolNames(); err != nil || len(listed) != strings.Count(tables, "\n| `") {
 		t.Errorf("the key lists %d tools, which are not those of docs/tools.md: %v", len(listed), err)
 	}
 }

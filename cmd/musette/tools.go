@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/musette/musette/internal/provider/tymewear"
@@ -27,7 +28,10 @@ func (a *app) declarations() []tools.Tool {
 }
 
 // prompts lists those of every toolset.
-func prompts() []tools.Prompt { return strengthtools.Prompts() }
+func prompts() []tools.Prompt { return slices.Concat(strengthtools.Prompts(), coachtools.Prompts()) }
+
+// resources lists those of every toolset.
+func (a *app) resources() []tools.Resource { return coachtools.Resources(a.coach) }
 
 // tools makes the MCP server.
 func (a *app) tools() (*tools.Server, error) {
@@ -36,7 +40,7 @@ func (a *app) tools() (*tools.Server, error) {
 		return nil, err
 	}
 	server.Watch(labelled(a.label, core.Watcher(a.connections, a.now, core.Patience)))
-	return server, server.AddPrompts(prompts()...)
+	return server, errors.Join(server.AddPrompts(prompts()...), server.AddResources(a.resources()...))
 }
 
 // labelled puts a label, if there is one, before a watcher's own sentences.

@@ -84,6 +84,10 @@ func describeTools(t *testing.T, a *app) (string, error) {
 	for _, prompt := range prompts() {
 		doc += fmt.Sprintf("| `%s` | %s | %s |\n", prompt.Name, prompt.Toolset, prompt.Description)
 	}
+	doc += "\n## Resources\n\n| Resource | Toolset | Holds |\n|---|---|---|\n"
+	for _, resource := range a.resources() {
+		doc += fmt.Sprintf("| `%s` | %s | %s |\n", resource.URI, resource.Toolset, resource.Description)
+	}
 	return doc, nil
 }
 
