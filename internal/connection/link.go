@@ -51,6 +51,9 @@ func (s *Service) Open(ctx context.Context, user fitness.UserID, name string) (*
 	if provider.CauseOf(err) == provider.SignedOut {
 		return nil, cmp.Or(link.Observe(ctx, err), s.signInError(name))
 	}
+	if err == nil && !link.ready() {
+		return nil, provider.Failf(provider.Outage, "This server's settings for %s are missing. Tell the admin.", fitness.ProviderName(name))
+	}
 	return link, err
 }
 

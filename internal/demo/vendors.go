@@ -65,6 +65,7 @@ func (v *Vendors) withings() (vendor, error) {
 
 func (v *Vendors) tymewear() (vendor, error) {
 	simulator := tymewearsim.New(v.now, tymewearAccount())
+	simulator.SetVariants(tymewearsim.Variants{Plain: true})
 	address, err := v.serve(v.fed(simulator, v.workouts(func(w athlete.Workout) {
 		if w.Strap {
 			simulator.Change(Email, func(account *tymewearsim.Account) { addStrapRide(account, w) })

@@ -158,6 +158,10 @@ func TestSlotsAndAccountsAreNotShared(t *testing.T) {
 	if offer, err := w.Replica(options).Connections.Offer(t.Context(), third.User.ID, toy); err != nil || offer.Closed != "Ask the admin." {
 		t.Errorf("without settings the offer is %+v, %v", offer, err)
 	}
+	asked := len(w.vendor.Requests())
+	if err := w.Replica(options).Syncer.SyncAll(t.Context(), w.User.ID, toy); err == nil || len(w.vendor.Requests()) != asked || !strings.Contains(w.Status(toy).Problem, "settings") {
+		t.Errorf("without settings a sync gave %v, %+v", err, w.Status(toy))
+	}
 	if err := connection.CheckSettings(options.Providers, func(string) string { return "many" }); err == nil || !strings.Contains(err.Error(), "TOY_SLOTS") {
 		t.Errorf("a bad setting gave %v", err)
 	}

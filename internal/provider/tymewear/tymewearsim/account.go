@@ -98,6 +98,8 @@ type Variants struct {
 	PerMinute    int
 	NoRetryAfter bool
 	HTMLErrors   bool
+	// Plain leaves out the canaries that are added to every reply.
+	Plain bool
 
 	ProfileInArray bool
 	// BareCursor makes a list's next a cursor and not an address.

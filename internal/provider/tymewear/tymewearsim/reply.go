@@ -58,6 +58,12 @@ func plant(into object) object {
 	return into
 }
 
+func (s *Simulator) plant(into object) {
+	if !s.variants.Plain {
+		plant(into)
+	}
+}
+
 // call is one request, served under the simulator's lock.
 type call struct {
 	*Simulator
@@ -87,11 +93,11 @@ func (c call) send(body any) { c.sendStatus(http.StatusOK, body) }
 func (c call) sendStatus(status int, body any) {
 	switch body := body.(type) {
 	case object:
-		plant(body)
+		c.plant(body)
 	case []object:
 		// Rows of samples would grow twentyfold if each had them.
 		for _, item := range body[:min(len(body), 5)] {
-			plant(item)
+			c.plant(item)
 		}
 	}
 	c.w.Header().Set("Content-Type", "application/json")
