@@ -38,6 +38,7 @@ type Change struct {
 	Program *Program   `json:"program,omitempty"`
 	Injury  *Loosening `json:"injury,omitempty"`
 	Safety  *Safety    `json:"safety,omitempty"`
+	Figures *Figures   `json:"figures,omitempty"`
 }
 
 // ApprovalStatus says where an approval stands. Only a pending one can be decided.
@@ -73,7 +74,7 @@ func (c Change) basis(tx *Tx) string {
 	case c.Injury != nil:
 		injury, _ := injuries.Get(tx, c.Injury.ID)
 		return injury.terms()
-	case c.Safety != nil:
+	case c.Safety != nil, c.Figures != nil:
 		return Fingerprint(tx.Safety())
 	}
 	parts := []any{tx.Safety()}
@@ -98,6 +99,9 @@ func (c Change) apply(tx *Tx) string {
 		return c.Injury.apply(tx)
 	case c.Safety != nil:
 		safety.Put(tx, *c.Safety)
+		return DecisionSafetyLoosened
+	case c.Figures != nil:
+		tx.saveFigures(*c.Figures)
 		return DecisionSafetyLoosened
 	case c.Program != nil:
 		tx.saveProgram(*c.Program)

@@ -2,37 +2,49 @@ package coach
 
 import (
 	"slices"
-	"sync"
+	"strings"
 
+	"github.com/musette/musette/internal/exercise"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/workout"
 )
 
-// conflicts judges sessions as a device would get them: an exercise without a category has the library's.
+// conflicts judges sessions with all that the library knows of their exercises.
 func (tx *Tx) conflicts(active []Injury, day fitness.Date, sessions ...workout.Session) (found []Finding) {
 	if len(active) == 0 {
 		return nil
 	}
-	library := sync.OnceValue(tx.Exercises)
 	for _, session := range sessions {
-		found = append(found, conflicts(active, day, categorised(session, func(name string) string { return library().CategoryOf(name) }))...)
+		session = tx.categorised(session)
+		for _, injury := range active {
+			found = append(found, injury.findings(&day, injury.Rules().Check(session))...)
+		}
 	}
 	return found
 }
 
-func categorised(s workout.Session, categoryOf func(name string) string) workout.Session {
-	s.Legs, s.Exercises = slices.Clone(s.Legs), slices.Clone(s.Exercises)
+// categorised gives each exercise the library's category beside its own. It is for judging, not for a device.
+func (tx *Tx) categorised(s workout.Session) workout.Session {
+	s.Legs = slices.Clone(s.Legs)
 	for i, leg := range s.Legs {
-		s.Legs[i] = categorised(leg, categoryOf)
+		s.Legs[i] = tx.categorised(leg)
 	}
-	for i, e := range s.Exercises {
-		if e.Circuit != nil {
-			circuit := *e.Circuit
-			circuit.Exercises = categorised(workout.Session{Exercises: circuit.Exercises}, categoryOf).Exercises
-			s.Exercises[i].Circuit = &circuit
-		} else if e.Category == "" {
-			s.Exercises[i].Category = categoryOf(e.Name)
-		}
+	if len(s.Exercises) > 0 {
+		s.Exercises = categorised(s.Exercises, tx.Exercises())
 	}
 	return s
+}
+
+func categorised(exercises []workout.Exercise, library exercise.Library) []workout.Exercise {
+	exercises = slices.Clone(exercises)
+	for i, e := range exercises {
+		if e.Circuit != nil {
+			circuit := *e.Circuit
+			circuit.Exercises = categorised(circuit.Exercises, library)
+			exercises[i].Circuit = &circuit
+		} else {
+			exercises[i].Category = strings.Join(union([]string{library.CategoryOf(e.Name)}, strings.Split(e.Category, " and ")), " and ")
+		}
+	}
+	return exercises
 }

@@ -17,12 +17,13 @@ import (
 // forbids reports whether an active injury rules out a session that was planned
 // for a day. An approval counts only while the plan still has that very session.
 func (tx *Tx) forbids(active []Injury, day fitness.Date, session workout.Session) bool {
-	found := conflicts(active, day, session)
+	found := tx.conflicts(active, day, session)
 	if len(found) == 0 {
 		return false
 	}
 	stored, _ := planDays.Get(tx, day.String())
-	planned := slices.ContainsFunc(stored.Sessions, func(s workout.Session) bool { return Fingerprint(s) == Fingerprint(session) })
+	judged := Fingerprint(tx.categorised(session))
+	planned := slices.ContainsFunc(stored.Sessions, func(s workout.Session) bool { return Fingerprint(tx.categorised(s)) == judged })
 	return !planned || len(stored.unwaived(found)) > 0
 }
 
@@ -93,7 +94,7 @@ type WorkoutFile struct {
 	Content           []byte
 }
 
-// WorkoutFiles gives the files of a range from today on. A session that an injury forbids has none.
+// WorkoutFiles gives the files of a range from today on. Only what is Sendable has one.
 func (s *Service) WorkoutFiles(ctx context.Context, who Actor, from, to fitness.Date) (files []WorkoutFile, err error) {
 	sessions, err := s.Sendable(ctx, who, max(from, s.Today(who)), to)
 	if err != nil {
@@ -128,5 +129,5 @@ func (s *Service) WorkoutFile(ctx context.Context, who Actor, name string) (Work
 			return files[i], nil
 		}
 	}
-	return WorkoutFile{}, fitness.Errorf(fitness.NotFound, "There is no such workout: it has passed, the plan has changed, or an injury rules it out.")
+	return WorkoutFile{}, fitness.Errorf(fitness.NotFound, "There is no such workout: it has passed, the plan has changed, or a safety rule holds it back.")
 }

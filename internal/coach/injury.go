@@ -166,6 +166,9 @@ func (tx *Tx) addInjury(in NewInjury) (InjuryOutcome, error) {
 
 func startingRules(i Injury) []string {
 	rules := i.Region.Restrictions()
+	for _, region := range workout.RegionsOf(i.Location) {
+		rules = union(rules, region.Restrictions())
+	}
 	if i.Severity == Severe {
 		return union(rules, []string{"high intensity"})
 	}

@@ -66,7 +66,7 @@ type Planned struct {
 }
 
 // Planned lists the sessions of a range, rest included, with their conflicts.
-// The gates do not read a session's Purpose, so it is not for a device's instructions.
+// The gates read little of a session's Purpose, so it is not for a device's instructions.
 func (tx *Tx) Planned(from, to fitness.Date) (all []Planned) {
 	active := tx.ActiveInjuries()
 	for _, day := range tx.PlanDays(from, to) {
@@ -77,15 +77,6 @@ func (tx *Tx) Planned(from, to fitness.Date) (all []Planned) {
 		}
 	}
 	return all
-}
-
-func conflicts(active []Injury, day fitness.Date, sessions ...workout.Session) (found []Finding) {
-	for _, session := range sessions {
-		for _, injury := range active {
-			found = append(found, injury.findings(&day, injury.Rules().Check(session))...)
-		}
-	}
-	return found
 }
 
 func (d PlanDay) unwaived(findings []Finding) []Finding {
@@ -245,17 +236,22 @@ func (s *Service) ClearPush(ctx context.Context, who Actor, from, to fitness.Dat
 	})
 }
 
-// Sendable lists the sessions of a range that no injury forbids, for a feed or a
-// file. It leaves the others out, where ClearPush refuses, and needs no snapshot.
+// Sendable lists the sessions of a range that no injury forbids, and that the
+// athlete's blocks on load and sleep let through, for a feed or a file. It leaves
+// the others out, where ClearPush refuses, and needs no snapshot.
 func (s *Service) Sendable(ctx context.Context, who Actor, from, to fitness.Date) ([]Cleared, error) {
-	athlete, err := s.Thresholds(ctx, who)
+	evidence, err := s.Evidence(ctx, who)
 	if err != nil {
 		return nil, err
 	}
 	return view(ctx, s, who, func(tx *Tx) (all []Cleared, _ error) {
+		held := tx.held(evidence)
 		for _, planned := range tx.Planned(from, to) {
-			if len(planned.Conflicts) == 0 {
-				all = append(all, Cleared{planned, workout.Resolve(planned.Session, athlete)})
+			w := evidence.Resolve(planned.Session)
+			if len(planned.Conflicts) == 0 && !slices.ContainsFunc(held, func(f Finding) bool {
+				return *f.Day == planned.Day && (f.Code == string(LoadGate) && w.Load > 0 || w.MaybeHard)
+			}) {
+				all = append(all, Cleared{planned, w})
 			}
 		}
 		return all, nil

@@ -145,7 +145,7 @@ func (tx *Tx) updateAthlete(section Section) (out InjuryOutcome, err error) {
 	p, _ := Profiles.Get(tx)
 	switch section.Name {
 	case "personal":
-		err = tx.patchPersonal(section, &p)
+		out.Outcome, err = tx.patchPersonal(section, &p)
 	case "life_constraints":
 		err = patch(section, &p.Life)
 	case "preferences":

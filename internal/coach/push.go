@@ -128,7 +128,7 @@ func (tx *Tx) compareWithPushed(c Clearance, account string) (Push, error) {
 				out.row, out.Known = p.Obsolete[i], p.Obsolete[i].Scheduled()
 				p.Obsolete = slices.Delete(p.Obsolete, i, i+1)
 			}
-			out.row.Session = session.Session
+			out.row.Session = tx.categorised(session.Session)
 			p.Workouts = append(p.Workouts, out)
 			if n := len(w.Outline()); n > watchSteps {
 				p.Warnings = append(slices.Clip(p.Warnings), finding("many_steps", &session.Day, "%s: %q has %d steps, and some watches take only %d.", session.Day, w.Name, n, watchSteps))

@@ -18,7 +18,7 @@ type Pushed struct {
 	Day fitness.Date `json:"date"`
 	// Account is the Garmin account that it is in.
 	Account string `json:"account"`
-	// Session is what injuries are checked against, whatever the plan has become.
+	// Session is what injuries are checked against, whatever the plan or the library has become.
 	Session workout.Session `json:"session"`
 	Payload garmin.Workout  `json:"payload"`
 	// Print fingerprints the account, the day and the payload.

@@ -88,14 +88,35 @@ func (r *review) holdOverloads() {
 	}
 }
 
+// held gives what the blocks on load and sleep hold against the stored plan.
+func (tx *Tx) held(evidence Evidence) []Finding {
+	stored := tx.PlanDays(tx.Today, fitness.LastDate)
+	r := review{Evidence: evidence, safety: tx.Safety(), days: stored, plan: stored}
+	if len(stored) > 0 && r.safety.blocks() {
+		r.checkLoad(stored)
+		r.holdOverloads()
+		r.checkSleep()
+	}
+	return r.blocks
+}
+
 // checkSleep looks at today and tomorrow; later days have nights to come before them.
+// What it blocks includes a session that cannot be shown to be easy.
 func (r *review) checkSleep() {
+	blocking := r.safety.BlockPoorSleep && r.Sleep.Cap != CapModerate
 	for _, day := range r.days {
-		if day.Day > r.Today+1 || r.Sleep.Cap == CapNone || r.Sleep.Cap == CapUnknown || !r.hard(day) {
+		if day.Day > r.Today+1 || r.Sleep.Cap == CapNone || r.Sleep.Cap == CapUnknown {
 			continue
 		}
-		f := finding(string(SleepGateCode), &day.Day, "%s: a hard session, but recent sleep (%.1f hours a night) caps intensity at %s.", day.Day, *r.Sleep.RecentHours, r.Sleep.Cap)
-		if f.waiver = string(SleepGateCode); r.safety.BlockPoorSleep && r.Sleep.Cap != CapModerate && !slices.Contains(day.Waivers, f.waiver) {
+		what := "a hard session"
+		if !r.hard(day) {
+			if !blocking || !slices.ContainsFunc(day.Sessions, func(s workout.Session) bool { return r.Resolve(s).MaybeHard }) {
+				continue
+			}
+			what = "a session with hard work in its words, or a target that no threshold shows to be easy"
+		}
+		f := finding(string(SleepGateCode), &day.Day, "%s: %s, but recent sleep (%.1f hours a night) caps intensity at %s.", day.Day, what, *r.Sleep.RecentHours, r.Sleep.Cap)
+		if f.waiver = string(SleepGateCode); blocking && !slices.Contains(day.Waivers, f.waiver) {
 			r.blocks = append(r.blocks, f)
 		} else {
 			r.warnings = append(r.warnings, f)

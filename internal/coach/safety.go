@@ -29,6 +29,8 @@ func (tx *Tx) Safety() Safety {
 	return safety.Or(tx, Safety{DangerACWR: 1.5, MaxHardDays: 1, EasyDaysAfterRace: 1, MaxIncreasePct: 25, SpikePct: 130, MaxGustKmh: 50})
 }
 
+func (now Safety) blocks() bool { return now.BlockOverload || now.BlockPoorSleep }
+
 // towards takes from wanted all that is as strict as now, and words the rest.
 func (now Safety) towards(wanted Safety) (strictest Safety, loosened []string) {
 	note := func(looser bool, format string, args ...any) {

@@ -3,6 +3,7 @@ package coach
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/musette/musette/internal/fitness"
@@ -23,19 +24,22 @@ type Figures struct {
 
 // figure ties one of Figures to its threshold. A pace is seconds for so many metres.
 type figure struct {
-	key    string
-	value  **float64
-	kind   fitness.ThresholdKind
-	sport  fitness.Sport
-	metres float64
+	key, label, unit string
+	value            **float64
+	kind             fitness.ThresholdKind
+	sport            fitness.Sport
+	metres           float64
 }
 
 func (f *Figures) each() []figure {
 	return []figure{
-		{"weight_kg", &f.WeightKg, fitness.BodyWeight, "", 0}, {"max_hr", &f.MaxHR, fitness.MaximumHR, "", 0}, {"resting_hr", &f.RestingHR, fitness.RestHR, "", 0},
-		{"threshold_hr", &f.ThresholdHR, fitness.ThresholdHR, "", 0}, {"ftp", &f.FTP, fitness.ThresholdPower, fitness.Cycling, 0},
-		{"threshold_pace_sec_per_km", &f.RunPace, fitness.ThresholdSpeed, fitness.Running, 1000},
-		{"swim_pace_sec_per_100m", &f.SwimPace, fitness.ThresholdSpeed, fitness.Swimming, 100},
+		{"weight_kg", "weight", "kg", &f.WeightKg, fitness.BodyWeight, "", 0},
+		{"max_hr", "maximum heart rate", "bpm", &f.MaxHR, fitness.MaximumHR, "", 0},
+		{"resting_hr", "resting heart rate", "bpm", &f.RestingHR, fitness.RestHR, "", 0},
+		{"threshold_hr", "threshold heart rate", "bpm", &f.ThresholdHR, fitness.ThresholdHR, "", 0},
+		{"ftp", "threshold power", "W", &f.FTP, fitness.ThresholdPower, fitness.Cycling, 0},
+		{"threshold_pace_sec_per_km", "running threshold pace", "per km", &f.RunPace, fitness.ThresholdSpeed, fitness.Running, 1000},
+		{"swim_pace_sec_per_100m", "swimming threshold pace", "per 100 m", &f.SwimPace, fitness.ThresholdSpeed, fitness.Swimming, 100},
 	}
 }
 
@@ -63,31 +67,72 @@ func (s *Service) Figures(ctx context.Context, who Actor) (figures Figures, sour
 	return figures, sources, err
 }
 
-// SetFigures makes those that are given the athlete's own thresholds from today on.
+// SetFigures is ChangeFigures for the Athlete, who needs no approval.
 func (s *Service) SetFigures(ctx context.Context, who Actor, figures Figures) error {
-	figures, err := shape.Check(figures, "")
-	for _, f := range figures.each() {
-		if err == nil && *f.value != nil {
-			err = s.config.Ingest.SetThreshold(ctx, who.User, fitness.Threshold{Kind: f.kind, Sport: f.sport, Day: s.Today(who), Value: f.convert(**f.value)})
-		}
-	}
+	_, err := s.ChangeFigures(ctx, who, figures)
 	return err
 }
 
-func (tx *Tx) patchPersonal(section Section, p *Profile) error {
+// ChangeFigures makes those that are given the athlete's own thresholds from today on.
+func (s *Service) ChangeFigures(ctx context.Context, who Actor, figures Figures) (Outcome, error) {
+	figures, err := shape.Check(figures, "")
+	if err != nil {
+		return Outcome{}, err
+	}
+	return update(ctx, s, who, func(tx *Tx) (Outcome, error) { return tx.changeFigures(figures) })
+}
+
+// changeFigures asks first while a block is on. A higher threshold makes a plan
+// look lighter and a lower one makes the history look heavier, so either loosens it.
+func (tx *Tx) changeFigures(figures Figures) (out Outcome, err error) {
+	if !tx.Safety().blocks() {
+		tx.saveFigures(figures)
+		return out, nil
+	}
+	tx.saveFigures(Figures{WeightKg: figures.WeightKg})
+	figures.WeightKg = nil
+	var lines []string
+	for _, f := range figures.each() {
+		if *f.value == nil {
+			continue
+		}
+		shown := fmt.Sprintf("%g", fitness.Round(**f.value, 1))
+		if whole := int(**f.value + 0.5); f.metres > 0 {
+			shown = fmt.Sprintf("%d:%02d", whole/60, whole%60)
+		}
+		lines = append(lines, fmt.Sprintf("From the day that you approve, your %s will be %s %s.", f.label, shown, f.unit))
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "Sessions are measured against your thresholds, so this changes which plans are refused for load or sleep.")
+		out.Approval, err = tx.ask(Change{Figures: &figures}, Plea{}, "Change your thresholds", lines)
+	}
+	return out, err
+}
+
+func (tx *Tx) saveFigures(figures Figures) {
+	for _, f := range figures.each() {
+		if *f.value != nil {
+			threshold := fitness.Threshold{Kind: f.kind, Sport: f.sport, Day: tx.Today, Value: f.convert(**f.value)}
+			tx.AfterCommit(func(ctx context.Context) error {
+				return tx.service.config.Ingest.SetThreshold(ctx, tx.Who.User, threshold)
+			})
+		}
+	}
+}
+
+func (tx *Tx) patchPersonal(section Section, p *Profile) (Outcome, error) {
 	personal := struct {
 		Name string `json:"name,omitempty" max:"80"`
 		Age  int    `json:"age,omitempty" range:"5,110"`
 		Figures
 	}{Name: p.Name}
 	if err := shape.Decode(section.Data, "data", &personal); err != nil {
-		return err
+		return Outcome{}, err
 	}
 	if p.Name = personal.Name; personal.Age > 0 {
 		p.BirthYear = tx.Now.Year() - personal.Age
 	}
-	tx.AfterCommit(func(ctx context.Context) error { return tx.service.SetFigures(ctx, tx.Who, personal.Figures) })
-	return nil
+	return tx.changeFigures(personal.Figures)
 }
 
 // Setup is the profile and figures, as the set-up wizard shows and saves them.

@@ -7,22 +7,17 @@ import (
 	"github.com/musette/musette/internal/fitness"
 )
 
-// itemsOf lists all that a session asks of the athlete. Its purpose is left
-// out: that says why, and often names what is being avoided.
+// itemsOf lists all that a session asks of the athlete.
 func itemsOf(s Session) (items []item) {
 	kind := s.Kind()
 	if !kind.Rest {
 		items = append(items, item{text: s.Type, words: s.typeWords(kind), kind: kind, unknown: !kind.Known})
 	}
-	eachStep(s.Structure, func(step Step) {
-		if len(step.PaceSecPerKm) > 0 && kind.Sport != fitness.Running && (!kind.onFoot() || slices.Min(step.PaceSecPerKm) < 1000/briskMps) ||
-			len(step.Pace) > 0 && kind.onFoot() && kind.Sport != fitness.Running && slices.Max(step.Pace) > briskMps {
-			items = append(items, item{text: "a step at running pace", words: withImplied([]string{"running", "hard"}), prose: true})
-		}
-		if (len(step.PaceSecPer100m) > 0 || step.Stroke != "") && kind.Sport != fitness.Swimming {
-			items = append(items, item{text: "a swim step", words: withImplied([]string{"swimming", "hard"}), prose: true})
-		}
-	})
+	whole := Step{DistanceM: Amount(s.DistanceM)}
+	if s.DistanceM > 0 && s.DurationMins > 0 && kind.onFoot() {
+		whole.Pace = Band{s.DistanceM / (60 * s.DurationMins)}
+	}
+	eachStep(append([]Step{whole}, s.Structure...), func(step Step) { items = append(items, step.items(kind)...) })
 	if kind.Rest && len(s.Structure) > 0 {
 		items = append(items, item{text: "steps inside rest", unknown: true, prose: true})
 	}
@@ -41,8 +36,31 @@ func itemsOf(s Session) (items []item) {
 	return append(items, exerciseItems(s.Exercises)...)
 }
 
-// briskMps is the fastest that anybody walks: 7 minutes a kilometre.
-const briskMps = 2.4
+const (
+	// briskMps and briskCadence are the fastest that anybody walks: 7 minutes a kilometre.
+	briskMps, briskCadence = 2.4, 150
+	// transitionM is as far as anybody goes in a gym or a transition.
+	transitionM = 1000
+)
+
+// items finds the numbers of a step that belong to another sport than its session's.
+func (s Step) items(kind Kind) (items []item) {
+	above := func(band Band, limit float64) bool {
+		return slices.ContainsFunc(band, func(value float64) bool { return value > limit })
+	}
+	fast := above(s.Pace, briskMps) || above(s.Cadence, briskCadence) || len(s.PaceSecPerKm) > 0 && slices.Min(s.PaceSecPerKm) < 1000/briskMps
+	if kind.Sport != fitness.Running && (kind.onFoot() && fast || !kind.onFoot() && len(s.PaceSecPerKm) > 0) {
+		items = append(items, item{text: "a step at running pace", words: withImplied([]string{"running", "hard"}), prose: true})
+	}
+	if (len(s.PaceSecPer100m) > 0 || s.Stroke != "") && kind.Sport != fitness.Swimming {
+		items = append(items, item{text: "a swim step", words: withImplied([]string{"swimming", "hard"}), prose: true})
+	}
+	stays := kind.Rest || listed("strength yoga transition cardio", string(kind.Sport)) && kind.Sub != "elliptical"
+	if stays && (len(s.Pace) > 0 || s.DistanceM > transitionM) {
+		items = append(items, item{text: "a distance or pace without a sport", unknown: true, prose: true})
+	}
+	return items
+}
 
 func (s Session) typeWords(kind Kind) []string {
 	// In a type, these say how long or how hard, and name no movement.
@@ -80,21 +98,27 @@ func (s Session) plainlyEasy() bool {
 		easy = easy && (step.targets() == 0 || step.targets() == 1 &&
 			(gentle(step.Intensity) || len(step.Cadence) > 0 || len(step.PowerPct) > 0 && slices.Max(step.PowerPct) <= 75))
 	})
-	for _, clause := range clauses(append(s.instructions(), s.Type)...) {
-		easy = easy && !slices.ContainsFunc(affirmed(clause), func(w string) bool { return w == "hard" || w == "sprint" })
-	}
-	return easy
+	return easy && !s.saysHard() && !slices.ContainsFunc(s.instructions(), runningPace.MatchString)
+}
+
+// saysHard reports whether a session's type or instructions ask for hard work in words.
+func (s Session) saysHard() bool {
+	return slices.ContainsFunc(clauses(append(s.instructions(), s.Type)...), func(clause string) bool {
+		return slices.ContainsFunc(affirmed(clause), func(w string) bool { return w == "hard" || w == "sprint" })
+	})
 }
 
 func exerciseItems(exercises []Exercise) (items []item) {
 	for _, e := range exercises {
 		if e.Name != "" || e.Category != "" {
-			words := slices.Concat(wordsOf(e.Name), wordsOf(strings.ToLower(e.Name)), wordsOf(e.Category))
+			named := slices.Concat(wordsOf(e.Name), wordsOf(strings.ToLower(e.Name)))
+			words := slices.Concat(named, wordsOf(e.Category))
 			known := slices.ContainsFunc(words, func(w string) bool { return isActivity(w) && w != "strength" && w != "cardio" })
 			if valueOf(e.WeightKg) > 0 {
 				words = append(words, "strength")
 			}
-			items = append(items, item{text: strings.TrimSpace(e.Name), words: withImplied(words), unknown: !known})
+			// A category adds to what the name implies, and takes nothing from it.
+			items = append(items, item{text: strings.TrimSpace(e.Name), words: append(withImplied(words), withImplied(named)...), unknown: !known})
 		}
 		items = append(items, proseItems([]string{e.Notes, e.Station}, "", true)...)
 		if e.Circuit != nil {
@@ -102,57 +126,4 @@ func exerciseItems(exercises []Exercise) (items []item) {
 		}
 	}
 	return items
-}
-
-// proseItems finds what sentences tell the athlete to do besides their own
-// sport. sprints says that a sprint here would be on foot.
-func proseItems(texts []string, own fitness.Sport, sprints bool) (items []item) {
-	for _, clause := range clauses(texts...) {
-		words := slices.DeleteFunc(affirmed(clause), func(word string) bool {
-			return word == string(own) || termOf[word].role == activity && (word != "sprint" || !sprints)
-		})
-		if slices.ContainsFunc(words, isActivity) {
-			items = append(items, item{text: fitness.CleanLine(clause, 60), words: withImplied(words), prose: true})
-		}
-	}
-	return items
-}
-
-// clauses has each also in lower case, as a capital within a word splits it.
-func clauses(texts ...string) []string {
-	text := strings.Join(texts, "\n")
-	if lower := strings.ToLower(text); lower != text {
-		text += "\n" + lower
-	}
-	return clauseEnd.Split(text, -1)
-}
-
-// affirmed gives a clause's terms, less those that a negation governs, as in
-// "instead of the run" and "no running or jumping".
-func affirmed(clause string) (terms []string) {
-	words, negated := wordsOf(clause), false
-	for i, word := range words {
-		next := ""
-		if i+1 < len(words) {
-			next = words[i+1]
-		}
-		switch isTerm := termOf[word].name != ""; {
-		case listed("no not never avoid avoiding without replace replaces replacing", word), word == "instead" && next == "of":
-			negated = !negated
-		case isTerm && !negated:
-			terms = append(terms, word)
-		case isActivity(word):
-			negated = next == "or" || next == "nor"
-		case !isTerm && !listed("a an the any of or nor your today s long easy planned", word):
-			negated = false
-		}
-	}
-	return terms
-}
-
-// instructions are the texts of a session that the athlete would follow.
-func (s Session) instructions() []string {
-	texts := append([]string{s.Name, s.Description}, s.Constraints...)
-	eachStep(s.Structure, func(step Step) { texts = append(texts, step.Notes) })
-	return texts
 }

@@ -1,6 +1,7 @@
 package workout
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,6 +55,18 @@ func RegionOf(place string) Region {
 		}
 	}
 	return OtherRegion
+}
+
+var placeEnd = regexp.MustCompile(`(?i)[,;/&+]|\band\b`)
+
+// RegionsOf finds each known region in words such as "knee and wrist".
+func RegionsOf(places string) (found []Region) {
+	for _, place := range placeEnd.Split(places, -1) {
+		if region := RegionOf(place); region != OtherRegion {
+			found = append(found, region)
+		}
+	}
+	return found
 }
 
 // Restrictions are those that a new injury of the region starts with.

@@ -44,6 +44,8 @@ type Workout struct {
 	Load     float64  `json:"estimated_load"`
 	Hard     bool     `json:"hard,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// MaybeHard says that it is Hard, or says so in words, or has a target that no threshold measures.
+	MaybeHard bool `json:"-"`
 }
 
 // Node is a step, or with PhaseRepeat a repeat of Steps.
@@ -117,12 +119,13 @@ func Resolve(s Session, athlete Athlete) Workout {
 		part := Resolve(leg, athlete)
 		w.Seconds, w.Load, w.Hard = w.Seconds+part.Seconds, w.Load+part.Load, w.Hard || part.Hard
 		w.Warnings, part.Warnings = append(w.Warnings, part.Warnings...), nil
-		w.Legs = append(w.Legs, part)
+		w.Legs, w.MaybeHard = append(w.Legs, part), w.MaybeHard || part.MaybeHard
 	}
 	if len(s.Legs) == 0 {
 		r := resolver{athlete: athlete, kind: kind, limits: athlete.Limits(kind.Sport), word: s.intensity(), Workout: &w}
 		r.session(s)
 	}
+	w.MaybeHard = w.MaybeHard || w.Hard || s.saysHard()
 	w.Seconds, w.Load = math.Round(w.Seconds), fitness.Round(w.Load, 1)
 	return w
 }
@@ -206,6 +209,7 @@ func (r *resolver) steps(steps []Step, times float64) (nodes []Node) {
 		var share *float64
 		node.Target, share = r.target(step)
 		r.Hard = r.Hard || share != nil && *share > r.easyTop()
+		r.MaybeHard = r.MaybeHard || node.Target != nil && node.Target.Channel != fitness.Cadence && r.measure(node.Target) == nil
 		seconds := 0.0
 		switch {
 		case min(step.DurationSecs, step.DurationMins, step.DistanceM) == Open:

@@ -1,6 +1,7 @@
 package workout_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/musette/musette/internal/fitness"
@@ -124,6 +125,36 @@ func TestKindsMatchRecordedActivities(t *testing.T) {
 	} {
 		if got := workout.KindOf(c.planned).Matches(c.sport, c.sub, c.name); got != c.want {
 			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestDisguises(t *testing.T) {
+	told := func(kind, text string) string { return `{"type":"` + kind + `","description":"` + text + `"}` }
+	for _, c := range []struct {
+		restriction        string
+		forbidden, allowed []string
+	}{
+		{"running", []string{
+			told("ride", "Why not run 10 km"), told("ride", "Don't avoid running"), told("rest", "Do not go without a run"), told("rest", "No run shorter than 10 km"),
+			told("walk", "10 km at 4:30/km"), told("ride", "T run 20 min"), `{"type":"rest","purpose":"Jog 5 km"}`, `{"type":"rest","distance_m":10000}`,
+			`{"type":"walk","distance_m":10000,"duration_mins":45}`, `{"type":"walk","structure":[{"phase":"interval","cadence":180}]}`,
+			`{"type":"cardio","structure":[{"phase":"interval","pace":4}]}`, `{"type":"yoga","distance_m":8000}`,
+			`{"type":"brick","legs":[{"type":"ride"},{"type":"transition","distance_m":5000}]}`,
+		}, []string{
+			told("ride", "Don't run"), told("rest", "No running no jumping"), told("rest", "No running until Friday"), told("walk", "About 10:30/km"), told("swim", "At 2:00 per 100 m"),
+			`{"type":"walk","distance_m":5000,"duration_mins":55}`, `{"type":"elliptical","distance_m":5000}`, `{"type":"ride","purpose":"Stay fit for the 2027 marathon"}`,
+		}},
+		{"hard running", []string{told("easy_run", "4 x 1 km at 3:30/km"), told("easy_run", "Finish all out")}, []string{told("easy_run", "Don't race")}},
+		{"jumping", []string{told("gym", "Warm up with skipping"), told("rest", "Skaters")}, []string{told("gym", "Skip the last set if sore"), told("ride", "Skipping the hills")}},
+		{"hinge, dips", []string{told("strength", "Kettlebell swings"), told("strength", "Power clean 5x3"), told("gym", "Finish with dips")}, []string{told("gym", "Keep the form clean"), told("gym", "No dips")}},
+		{"impact", nil, []string{told("gym", "3x10 of low impact work")}},
+	} {
+		rules := workout.Rules{Restricted: []string{c.restriction}}
+		for _, session := range slices.Concat(c.forbidden, c.allowed) {
+			if hits := rules.Check(decoded(t, session)); len(hits) > 0 != slices.Contains(c.forbidden, session) {
+				t.Errorf("%q of %s: %v", c.restriction, session, hits)
+			}
 		}
 	}
 }

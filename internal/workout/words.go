@@ -118,7 +118,7 @@ var phrases = strings.Fields(`
 	pike_push_up overhead_pushup  push_up pushup  press_up pushup  pull_up pullup  chin_up pullup  pull_down pullup  muscle_up pullup  sit_up situp  step_up stepup
 	wall_sit wallsit  wall_ball wallball  good_morning goodmorning  dead_lift deadlift  dead_bug deadbug  bird_dog birddog
 	skull_crusher skullcrusher  cat_cow mobility  high_knee running  butt_kick running  double_under jump  back_squat squat_back
-	lower_body leg  upper_body arm  lower_back back  weight_bearing bearing  weight_training strength  rock_climb climbing
+	all_out hard  lower_body leg  upper_body arm  lower_back back  weight_bearing bearing  weight_training strength  rock_climb climbing
 	triathlon swim_bike_run  duathlon bike_run  aquathlon swim_run  swimrun swim_run  ironman swim_bike_run`)
 
 var (

@@ -26,11 +26,11 @@ func (t toolset) athleteTools() []tools.Tool {
 		}, t.getOnboardingGuide),
 		tools.Declare(tools.Spec{
 			Name: "set_ftp", Title: "Set threshold power", Write: true, Idempotent: true,
-			Description: "Set cycling threshold power from today on, in watts or from a test. Gives the zones.",
+			Description: "Set cycling threshold power from today on, in watts or from a test. Gives the zones, or while a load or sleep block is on, a link at which the athlete decides.",
 		}, t.setFTP),
 		tools.Declare(tools.Spec{
 			Name: "set_threshold_pace", Title: "Set threshold pace", Write: true, Idempotent: true,
-			Description: "Set running threshold pace from today on, as a pace or from a time trial. Gives the zones.",
+			Description: "Set running threshold pace from today on, as a pace or from a time trial. Gives the zones, or while a load or sleep block is on, a link at which the athlete decides.",
 		}, t.setThresholdPace),
 		tools.Declare(tools.Spec{
 			Name: "get_methodology", Title: "Get the methodology",

@@ -18,6 +18,7 @@ type setFTPInput struct {
 }
 
 type setFTPReply struct {
+	outcome
 	FTP      float64      `json:"ftp_w"`
 	Previous *float64     `json:"previous_ftp_w"`
 	From     fitness.Date `json:"from"`
@@ -36,20 +37,20 @@ func (t toolset) setFTP(ctx context.Context, call tools.Call, in setFTPInput) (s
 	if in.TestAvgWatts > 0 {
 		r.FTP = coach.FTPFromTest(in.TestAvgWatts, in.TestDurationMins)
 	}
-	before, err := t.replaceFigures(ctx, who, coach.Figures{FTP: &r.FTP})
-	if err != nil {
+	before, out, err := t.replaceFigures(ctx, who, coach.Figures{FTP: &r.FTP})
+	if r.outcome, r.Previous = outcomeOf(call, out), before.FTP; err != nil || out.Approval != nil {
 		return r, err
 	}
 	athlete, err := t.coach.Thresholds(ctx, who)
-	r.Previous, r.Floors = before.FTP, athlete.Limits(fitness.Cycling).PowerFloors
+	r.Floors = athlete.Limits(fitness.Cycling).PowerFloors
 	return r, err
 }
 
-func (t toolset) replaceFigures(ctx context.Context, who coach.Actor, figures coach.Figures) (before coach.Figures, err error) {
-	if before, _, err = t.coach.Figures(ctx, who); err != nil {
-		return before, err
+func (t toolset) replaceFigures(ctx context.Context, who coach.Actor, figures coach.Figures) (before coach.Figures, out coach.Outcome, err error) {
+	if before, _, err = t.coach.Figures(ctx, who); err == nil {
+		out, err = t.coach.ChangeFigures(ctx, who, figures)
 	}
-	return before, t.coach.SetFigures(ctx, who, figures)
+	return before, out, err
 }
 
 type setPaceInput struct {
@@ -59,6 +60,7 @@ type setPaceInput struct {
 }
 
 type setPaceReply struct {
+	outcome
 	Pace     string       `json:"pace_per_km"`
 	Seconds  float64      `json:"threshold_pace_sec_per_km"`
 	Previous *float64     `json:"previous_sec_per_km"`
@@ -96,12 +98,11 @@ func (t toolset) setThresholdPace(ctx context.Context, call tools.Call, in setPa
 	if r.Seconds == 0 {
 		return r, fitness.FieldErrorf("pace", "Give either pace, written like 4:30, or both time_trial_mins and time_trial_distance_km.")
 	}
-	before, err := t.replaceFigures(ctx, who, coach.Figures{RunPace: &r.Seconds})
-	if err != nil {
+	before, out, err := t.replaceFigures(ctx, who, coach.Figures{RunPace: &r.Seconds})
+	if r.outcome, r.Pace, r.Previous = outcomeOf(call, out), clockPace(r.Seconds), before.RunPace; err != nil || out.Approval != nil {
 		return r, err
 	}
 	athlete, err := t.coach.Thresholds(ctx, who)
-	r.Pace, r.Previous = clockPace(r.Seconds), before.RunPace
 	for _, mps := range athlete.Limits(fitness.Running).SpeedFloors {
 		r.Floors = append(r.Floors, clockPace(1000/mps))
 	}
