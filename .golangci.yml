@@ -44,6 +44,14 @@ linters:
           files: ["**/internal/merge/**", "**/internal/analysis/**", "!$test"]
           list-mode: strict
           allow: [$gostd, github.com/musette/musette/internal/fitness]
+        sessions:
+          files: ["**/internal/workout/**", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - github.com/google/jsonschema-go
+            - github.com/musette/musette/internal/fitness
+            - github.com/musette/musette/internal/workout
         formats:
           files: ["**/internal/format/**", "!$test"]
           list-mode: lax
@@ -72,7 +80,8 @@ linters:
           deny:
             - { pkg: github.com/musette/musette, desc: an adapter knows only the vocabulary }
         services:
-          files: ["**/internal/**", "!**/internal/tools/**", "!$test"]
+          # A package whose name ends in "test" is imported only by tests.
+          files: ["**/internal/**", "!**/internal/tools/**", "!**/*test/*.go", "!$test"]
           list-mode: lax
           deny:
             - { pkg: github.com/musette/musette/internal/tools, desc: a service imports no edge }

@@ -67,8 +67,7 @@ func clauses(texts ...string) []string {
 // governs nothing, in "why not run", "no run shorter than" and "never go without a run".
 func affirmed(clause string) (terms []string) {
 	words := wordsOf(clause)
-	doubted := slices.ContainsFunc(words, func(w string) bool { return listed("why than unless except", w) })
-	negated, governs := false, false
+	doubted, negated, governs := slices.Contains(words, "why"), false, false
 	for i, word := range words {
 		next := ""
 		if i+1 < len(words) {
@@ -77,14 +76,15 @@ func affirmed(clause string) (terms []string) {
 		switch isTerm := termOf[word].name != ""; {
 		case listed("no not never cannot dont avoid avoiding without replace replaces replacing", word), word == "instead" && next == "of",
 			next == "t" && listed("don can won shouldn mustn", word):
-			negated, governs = !negated && !doubted, false
+			narrowed := slices.ContainsFunc(words[i:], func(w string) bool { return listed("than unless except", w) })
+			negated, governs = !negated && !doubted && !narrowed, false
 		case isTerm && !negated:
 			terms = append(terms, word)
 		case isActivity(word):
 			negated, governs = next == "or" || next == "nor", true
 		case isTerm:
 			governs = true
-		case !listed("a an the any of or nor your today s t long easy planned", word):
+		case !listed("a an the any of or nor your today s t long easy planned min mins minute hour km k mile", word):
 			negated, doubted = false, doubted || negated && !governs
 		}
 	}

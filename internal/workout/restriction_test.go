@@ -144,6 +144,7 @@ func TestDisguises(t *testing.T) {
 		}, []string{
 			told("ride", "Don't run"), told("rest", "No running no jumping"), told("rest", "No running until Friday"), told("walk", "About 10:30/km"), told("swim", "At 2:00 per 100 m"),
 			`{"type":"walk","distance_m":5000,"duration_mins":55}`, `{"type":"elliptical","distance_m":5000}`, `{"type":"ride","purpose":"Stay fit for the 2027 marathon"}`,
+			`{"type":"ride","purpose":"Replaces the 60 min run"}`, told("ride", "Go longer than usual instead of the run"),
 		}},
 		{"hard running", []string{told("easy_run", "4 x 1 km at 3:30/km"), told("easy_run", "Finish all out")}, []string{told("easy_run", "Don't race")}},
 		{"jumping", []string{told("gym", "Warm up with skipping"), told("rest", "Skaters")}, []string{told("gym", "Skip the last set if sore"), told("ride", "Skipping the hills")}},

@@ -2,7 +2,6 @@
 // clock, and serves its tools and the core ones over HTTP.
 package coachtest
 
-//nolint:depguard // only tests import this package, and they call the coach through its tools
 import (
 	"fmt"
 	"net/http"

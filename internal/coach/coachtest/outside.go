@@ -14,7 +14,7 @@ import (
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
 	"github.com/musette/musette/internal/provider/simulator"
 	"github.com/musette/musette/internal/safehttp/safehttptest"
-	"github.com/musette/musette/internal/tools/toolstest" //nolint:depguard // only tests import this package, and they call the coach through its tools
+	"github.com/musette/musette/internal/tools/toolstest"
 	"github.com/musette/musette/internal/weather"
 	"github.com/musette/musette/internal/weather/weathersim"
 )
