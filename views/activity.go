@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/history"
 )
@@ -19,19 +20,24 @@ type Activity struct {
 	history.Workout
 	// Readings has the channels to chart; Track has latitude, then longitude.
 	Readings, Track history.Series
+	Report          analysis.Report
+	Drifts          []analysis.Drift
 }
 
 // charts draws each channel, and tells those shown at once from those folded away.
 func (a Activity) charts(m measures) (first, folded []lineChart) {
-	main := []fitness.Channel{fitness.HeartRate, fitness.Power, fitness.Speed, fitness.Cadence, fitness.Altitude}
+	main := []fitness.Channel{fitness.HeartRate, fitness.Power, fitness.Ventilation, fitness.BreathingRate, fitness.Speed, fitness.Cadence, fitness.Altitude}
 	for _, column := range a.Readings.Columns {
-		switch chart, ok := newLineChart(m, a.Readings, column, a.Span().Duration().Seconds()); {
+		chart, ok := newLineChart(m, a.Readings, column, a.Span().Duration().Seconds())
+		switch a.mark(&chart); {
 		case ok && slices.Contains(main, column.Channel):
 			first = append(first, chart)
 		case ok:
 			folded = append(folded, chart)
 		}
 	}
+	// Breathing stands next to heart rate and power, so that their drifts can be compared.
+	slices.SortFunc(first, func(a, b lineChart) int { return slices.Index(main, a.Channel) - slices.Index(main, b.Channel) })
 	if len(first) == 0 {
 		return folded, nil
 	}
@@ -39,7 +45,7 @@ func (a Activity) charts(m measures) (first, folded []lineChart) {
 }
 
 func (a Activity) chartsLead() string {
-	lead := "A break in a line is a pause or a silent sensor."
+	lead := "All are on one clock. A break in a line is a pause or a silent sensor."
 	if a.Readings.StepS > 0 {
 		lead += " Each point averages " + counted(a.Readings.StepS, "second", "seconds") + "; the ranges are exact."
 	}

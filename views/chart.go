@@ -30,6 +30,9 @@ type lineChart struct {
 	Dots string
 	Gaps int
 	X, Y []axisTick
+	// Marks lie behind the line, on a clock that is lengthS long.
+	Marks   []plotLayer
+	lengthS float64
 }
 
 // axisTick is a label at a percentage of an axis, from the left or the top.
@@ -66,7 +69,7 @@ func newLineChart(m measures, series history.Series, column history.Column, leng
 	}
 	return lineChart{
 		Channel: column.Channel, Label: label, Symbol: u.Symbol, Summary: rangeSummary(u, column.Stats),
-		Line: line.String(), Area: area.String(), Dots: dots.String(), Gaps: len(runs) - 1, X: timeTicks(lengthS), Y: axis.ticks(),
+		Line: line.String(), Area: area.String(), Dots: dots.String(), Gaps: len(runs) - 1, X: timeTicks(lengthS), Y: axis.ticks(), lengthS: lengthS,
 	}, true
 }
 
@@ -169,7 +172,7 @@ func (a valueAxis) ticks() (ticks []axisTick) {
 
 // timeTicks are few enough not to touch on a phone.
 func timeTicks(lengthS float64) (ticks []axisTick) {
-	step := clockStep(lengthS / 4.5)
+	step := clockStep(lengthS / either(lengthS < 2*3600, 4.5, 3.5))
 	for at := 0.0; at <= lengthS; at += step {
 		ticks = append(ticks, axisTick{percentage(at / lengthS), stopwatch(at)})
 	}

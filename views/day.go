@@ -19,6 +19,7 @@ type Day struct {
 	Metrics    []history.MetricDay
 	ECGs       []fitness.SaidECG
 	Activities []fitness.Activity
+	WeighIns   []history.WeighIn
 	// Before and After are the nearest other days with data, if there are any.
 	Before, After *fitness.Date
 }
@@ -26,7 +27,7 @@ type Day struct {
 func dayURL(day fitness.Date) string { return "/days?date=" + day.String() }
 
 func (d Day) isEmpty() bool {
-	return len(d.Night.Accounts())+len(d.Metrics)+len(d.ECGs)+len(d.Activities) == 0
+	return len(d.Night.Accounts())+len(d.Metrics)+len(d.ECGs)+len(d.Activities)+len(d.WeighIns) == 0
 }
 
 func (d Day) metricsOf(kind fitness.Kind) []history.MetricDay {

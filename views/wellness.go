@@ -17,6 +17,9 @@ type Trends struct {
 	// Trends have data in the period; Outside are the metrics that have it only elsewhere.
 	Trends  []history.Trend
 	Outside []history.MetricCoverage
+	// WeighIns are for BodyPage. WeighInsCut says that they are only the range's last year.
+	WeighIns    []history.WeighIn
+	WeighInsCut bool
 }
 
 func (t Trends) of(kind fitness.Kind) []history.Trend {

@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 
 	"github.com/musette/musette/internal/fitness"
@@ -30,12 +31,33 @@ type Period struct {
 	Intervals []fitness.Interval
 	// Earlier says that the range ends with the latest data, and not today.
 	Earlier bool
+	// Each ends the sentence "Each week ...", where that is not an average.
+	Each string
+	// Also has the page's other choices, which its links keep.
+	Also url.Values
 }
 
 // maxLinkedSlots is the most bars that are wide enough to point at.
 const maxLinkedSlots = 100
 
-func (p Period) spanURL(name string) string { return p.Path + "?range=" + name }
+func (p Period) spanURL(name string) string { return p.Path + "?range=" + name + p.also() }
+
+func (p Period) also() string { return prefixed("&", p.Also.Encode()) }
+
+func (p Period) query() url.Values {
+	query := either(p.Span != "", url.Values{"range": {p.Span}}, url.Values{"from": {p.From.String()}, "to": {p.To.String()}})
+	maps.Copy(query, p.Also)
+	return query
+}
+
+// urlWith is the same days with one choice changed. An empty value drops it.
+func (p Period) urlWith(name, value string) string {
+	query := p.query()
+	if query.Set(name, value); value == "" {
+		query.Del(name)
+	}
+	return p.Path + "?" + query.Encode()
+}
 
 func (p Period) spanLinks() (links []Link) {
 	for _, span := range Spans() {
@@ -45,9 +67,7 @@ func (p Period) spanLinks() (links []Link) {
 }
 
 func (p Period) intervalURL(interval fitness.Interval) string {
-	query := either(p.Span != "", url.Values{"range": {p.Span}}, url.Values{"from": {p.From.String()}, "to": {p.To.String()}})
-	query.Set("interval", string(interval))
-	return p.Path + "?" + query.Encode()
+	return p.urlWith("interval", string(interval))
 }
 
 func (p Period) intervalLinks() (links []Link) {
@@ -71,7 +91,7 @@ func (p Period) starts() (starts []fitness.Date) {
 func (p Period) slot(start fitness.Date) Link {
 	closer := func(label string, years, months, days int) Link {
 		last := fitness.DateOf(start.Time().AddDate(years, months, days-1))
-		return Link{label, fmt.Sprintf("%s?from=%s&to=%s", p.Path, max(start, p.From), min(last, p.To))}
+		return Link{label, fmt.Sprintf("%s?from=%s&to=%s", p.Path, max(start, p.From), min(last, p.To)) + p.also()}
 	}
 	switch p.Interval {
 	case fitness.Weekly:

@@ -38,14 +38,19 @@ func (s *Server) activitiesPage(c echo.Context) error {
 func activityQuery(values url.Values) (history.Query, error) {
 	from, fromErr := optionalDate(values, "from")
 	to, toErr := optionalDate(values, "to")
-	sport := fitness.Sport(values.Get("sport"))
-	if sport != "" && !slices.Contains(fitness.Sports(), sport) {
-		return history.Query{}, fitness.FieldErrorf("sport", "Choose a sport from the list.")
-	}
+	sport, sportErr := optionalSport(values)
 	return history.Query{
 		Filter: history.Filter{From: from, To: to, Sport: sport, Search: values.Get("search")},
 		Order:  history.Order(values.Get("sort")), Cursor: values.Get("cursor"), Limit: activitiesPerPage,
-	}, cmp.Or(fromErr, toErr)
+	}, cmp.Or(sportErr, fromErr, toErr)
+}
+
+func optionalSport(values url.Values) (fitness.Sport, error) {
+	sport := fitness.Sport(values.Get("sport"))
+	if sport != "" && !slices.Contains(fitness.Sports(), sport) {
+		return "", fitness.FieldErrorf("sport", "Choose a sport from the list.")
+	}
+	return sport, nil
 }
 
 func optionalDate(values url.Values, name string) (*fitness.Date, error) {

@@ -30,7 +30,8 @@ func (s *Server) activityPage(c echo.Context) error {
 	}
 	position := []fitness.Channel{fitness.Latitude, fitness.Longitude}
 	charted := slices.DeleteFunc(workout.Samples.Channels(), func(c fitness.Channel) bool { return slices.Contains(position, c) })
-	page := views.Activity{Workout: workout}
+	page := views.Activity{Workout: workout, Report: workout.Analyse()}
+	page.Drifts = page.Report.Drifts()
 	if page.Readings, err = workout.Series(history.Window{Channels: charted, MaxPoints: chartPoints}); err != nil {
 		return err
 	}

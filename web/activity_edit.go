@@ -26,6 +26,12 @@ func (s *Server) showActivityEdit(c echo.Context, sent views.Form) error {
 		return err
 	}
 	form := views.Form{Values: url.Values{"name": {workout.Name}, "sport": {string(workout.Sport)}}, Err: sent.Err}
+	if workout.RPE != nil {
+		form.Values.Set("rpe", strconv.FormatFloat(*workout.RPE, 'f', -1, 64))
+	}
+	for _, channel := range workout.Excluded {
+		form.Values.Add("channel", string(channel))
+	}
 	maps.Copy(form.Values, sent.Values)
 	return s.showForm(c, form, views.ActivityEditPage(views.ActivityEdit{Workout: workout, Neighbours: neighbours, Form: form}))
 }
@@ -46,6 +52,26 @@ func (s *Server) renameActivity(c echo.Context) error {
 func (s *Server) setActivitySport(c echo.Context) error {
 	err := s.Ingest.SetSport(c.Request().Context(), userOf(c).ID, c.Param("id"), fitness.Sport(posted(c).Get("sport")))
 	return s.edited(c, err, "The sport is saved.")
+}
+
+func (s *Server) setActivityRPE(c echo.Context) error {
+	rpe, err := optionalNumber(posted(c), "rpe")
+	if err == nil {
+		err = s.Ingest.SetRPE(c.Request().Context(), userOf(c).ID, c.Param("id"), rpe)
+	}
+	if rpe == nil {
+		return s.edited(c, err, "The activity now has no RPE.")
+	}
+	return s.edited(c, err, "The RPE is saved.")
+}
+
+func (s *Server) excludeChannels(c echo.Context) error {
+	var channels []fitness.Channel
+	for _, name := range posted(c)["channel"] {
+		channels = append(channels, fitness.Channel(name))
+	}
+	err := s.Ingest.ExcludeChannels(c.Request().Context(), userOf(c).ID, c.Param("id"), channels)
+	return s.edited(c, err, "The channels are saved, and the activity is scored again.")
 }
 
 // splitActivity serves two forms, since a lap is sent as the time of its start.
@@ -108,5 +134,5 @@ func (s *Server) deleteActivity(c echo.Context) error {
 	if err := s.Ingest.Delete(c.Request().Context(), userOf(c).ID, c.Param("id")); err != nil {
 		return err
 	}
-	return done(c, "/activities", "The activity is deleted. Uploading its file again brings it back.")
+	return done(c, "/activities", "The activity is deleted. If it came from a file, uploading that again brings it back.")
 }

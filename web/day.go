@@ -39,6 +39,9 @@ func (s *Server) dayPage(c echo.Context) error {
 	if page.ECGs, err = s.History.ECGsOn(ctx, viewer, page.Date); err != nil {
 		return err
 	}
+	if page.WeighIns, err = s.History.WeighIns(ctx, viewer, page.Date, page.Date); err != nil {
+		return err
+	}
 	found, err := s.History.Activities(ctx, viewer, history.Query{Filter: history.Filter{From: &page.Date, To: &page.Date}, Limit: activitiesPerPage})
 	if err != nil {
 		return err

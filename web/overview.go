@@ -34,6 +34,9 @@ func (s *Server) overviewPage(c echo.Context) error {
 	if page.Coverage, err = s.History.Coverage(ctx, ownerOf(c)); err != nil {
 		return err
 	}
+	if page.Readiness.Readiness, err = s.History.Readiness(ctx, ownerOf(c), page.Coverage.Today); err != nil {
+		return err
+	}
 	if page.Grants, err = s.Accounts.Grants(ctx, user); err != nil {
 		return err
 	}

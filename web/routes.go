@@ -14,6 +14,7 @@ func (s *Server) routes() {
 	s.socialRoutes(to)
 	s.startRoutes(to)
 	s.healthDataRoutes(to)
+	s.trainingRoutes(to)
 	s.connectionRoutes(to)
 	s.strengthRoutes(to)
 	s.coachRoutes(to)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/fitness"
@@ -13,33 +12,43 @@ import (
 )
 
 func (s *Server) wellnessPage(c echo.Context) error {
-	return s.showTrends(c, views.WellnessPage, fitness.KindMovement, fitness.KindVitals, fitness.KindNutrition)
-}
-
-func (s *Server) bodyPage(c echo.Context) error {
-	return s.showTrends(c, views.BodyPage, fitness.KindBody)
-}
-
-func (s *Server) showTrends(c echo.Context, draw func(views.Trends) templ.Component, kinds ...fitness.Kind) error {
-	ctx := c.Request().Context()
-	metrics, err := s.History.Metrics(ctx, ownerOf(c))
+	page, err := s.trendsOf(c, fitness.KindMovement, fitness.KindVitals, fitness.KindNutrition)
 	if err != nil {
 		return err
 	}
-	var page views.Trends
+	return s.show(c, views.WellnessPage(page))
+}
+
+func (s *Server) bodyPage(c echo.Context) error {
+	page, err := s.trendsOf(c, fitness.KindBody)
+	if err == nil {
+		err = s.addWeighIns(c, &page)
+	}
+	if err != nil {
+		return err
+	}
+	return s.show(c, views.BodyPage(page))
+}
+
+func (s *Server) trendsOf(c echo.Context, kinds ...fitness.Kind) (page views.Trends, err error) {
+	ctx := c.Request().Context()
+	metrics, err := s.History.Metrics(ctx, ownerOf(c))
+	if err != nil {
+		return page, err
+	}
 	if metrics = slices.DeleteFunc(metrics, func(m history.MetricCoverage) bool { return !slices.Contains(kinds, m.Kind) }); len(metrics) == 0 {
-		return s.show(c, draw(page))
+		return page, nil
 	}
 	first, last, infos := metrics[0].First, metrics[0].Last, make([]fitness.MetricInfo, len(metrics))
 	for i, metric := range metrics {
 		first, last, infos[i] = min(first, metric.First), max(last, metric.Last), metric.MetricInfo
 	}
 	if page.Period, err = s.periodOf(c, first, last); err != nil {
-		return err
+		return page, err
 	}
 	trends, err := s.History.Trends(ctx, ownerOf(c), infos, page.Period.Range)
 	if err != nil {
-		return err
+		return page, err
 	}
 	for i, trend := range trends {
 		if trend.Days > 0 {
@@ -48,7 +57,7 @@ func (s *Server) showTrends(c echo.Context, draw func(views.Trends) templ.Compon
 			page.Outside = append(page.Outside, metrics[i])
 		}
 	}
-	return s.show(c, draw(page))
+	return page, nil
 }
 
 // A trend has up to usualPoints unless more are asked for, and never over mostPoints.
@@ -57,6 +66,11 @@ const usualPoints, mostPoints = 100, 400
 // periodOf reads the range that the address asks for, of data that lies between
 // first and last. A span that would be empty ends with the latest data.
 func (s *Server) periodOf(c echo.Context, first, last fitness.Date) (views.Period, error) {
+	return s.periodOr(c, views.Spans()[0].Name, first, last)
+}
+
+// periodOr is periodOf with the name of the span for an address that has none.
+func (s *Server) periodOr(c echo.Context, usual string, first, last fitness.Date) (views.Period, error) {
 	from, fromErr := optionalDate(c.QueryParams(), "from")
 	to, toErr := optionalDate(c.QueryParams(), "to")
 	if err := cmp.Or(fromErr, toErr); err != nil {
@@ -65,7 +79,7 @@ func (s *Server) periodOf(c echo.Context, first, last fitness.Date) (views.Perio
 	period := views.Period{Path: c.Path()}
 	if from == nil && to == nil {
 		spans, today := views.Spans(), s.History.Today(ownerOf(c))
-		span := spans[max(0, slices.IndexFunc(spans, func(span views.Span) bool { return span.Name == c.QueryParam("range") }))]
+		span := spans[max(0, slices.IndexFunc(spans, func(span views.Span) bool { return span.Name == cmp.Or(c.QueryParam("range"), usual) }))]
 		period.Span, from, to = span.Name, &first, &last
 		if days := fitness.Date(span.Days); days > 0 {
 			// A traveller's latest day can be tomorrow at home.

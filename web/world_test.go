@@ -67,6 +67,7 @@ func newWorld(t *testing.T) *world {
 	w.addAdminData(t, admin)
 	w.addOAuthData(t, owner)
 	w.addSocialData(t, owner)
+	w.addTrainingData(t)
 	w.addHealthData(t, owner)
 	w.addConnection(t, owner)
 	w.addCoachData(t, owner)
