@@ -103,7 +103,7 @@ func TestDeletingAnActivity(t *testing.T) {
 	user, ride := site.AddUser("athlete@example.com"), named("ride.fit", fittest.Workout{Seconds: 60}.Bytes(t))
 	imported := settled(t, upload(user, ride))
 	link := activityLinks(user)[0]
-	question := user.Get(link+"/edit").Follow("Delete this activity").Want(http.StatusOK, "Uploading its file again brings it back")
+	question := user.Get(link+"/edit").Follow("Delete this activity").Want(http.StatusOK, "uploading that again brings it back")
 	wantTimes(t, user, "1:00")
 	question.Form("main form").Submit().WantPath("/activities").Want(http.StatusOK, "is deleted", "No activities yet")
 	user.Get(link).Want(http.StatusNotFound)

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -122,6 +123,25 @@ func TestIntervalsAFrozenSensorAndExcludingIt(t *testing.T) {
 	form.Set("channel").Submit().Want(http.StatusOK, "Avg heart rate").WantNone("You have excluded")
 	form.Values.Set("channel", "No such, channel")
 	form.Submit().Want(http.StatusBadRequest, "Choose channels from the list")
+}
+
+func TestBreathingIsDrawnBesideHeartRateWithItsDrift(t *testing.T) {
+	t.Parallel()
+	messages, second := fittest.Workout{Seconds: 3000, Power: 200, HeartRate: 130, Cadence: 90}.Messages(), 0
+	for i, message := range messages {
+		if message.Num == typedef.MesgNumRecord {
+			// Breathing rises from minute 20, and heart rate from minute 35. The ripple keeps both from looking frozen.
+			breaths, beats := 25+float64(max(second-1200, 0))/200+float64(second%2)/10, 130+max(second-2100, 0)/60+second%2
+			messages[i] = mesgdef.NewRecord(&message).SetEnhancedRespirationRateScaled(breaths).SetHeartRate(uint8(beats)).ToMesg(nil)
+			second++
+		}
+	}
+	a := newTrainee(t, fittest.Encode(t, messages))
+	link := activityLinks(a.Person)[0]
+	page, stored := a.Get(link), a.agent.Call("get_activity", `{"id":"`+link[len("/activities/"):]+`"}`).Object
+	wantText(t, page, "#drift", fmt.Sprint("Breathing drifted first, by ", stored["drift"].(toolstest.Object)["lead_s"].(float64)/60, " min"))
+	wantFigure(t, page, "#load", "Decoupling", stored["decoupling_pct"])
+	wantCount(t, page, `[data-channel="hr_bpm"] + [data-channel="power_w"] + [data-channel="breathing_rate_brpm"] path.onset`, 1)
 }
 
 func TestExcludingAWeighInAndBringingItBack(t *testing.T) {

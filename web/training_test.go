@@ -107,7 +107,7 @@ func TestTrainingPagesAgreeWithTheTools(t *testing.T) {
 	for label, name := range map[string]string{"Sessions": "count", "Load": "load", "High": "high_pct"} {
 		wantFigure(t, volume, "#totals", label, total[name])
 	}
-	wantText(t, volume, "#zones-cycling :is(th, td)", "Z4 20 min 63%")
+	wantText(t, volume, "#zones-cycling tr > *", "Z4 20 min 63%")
 	wantParts(t, volume, `[data-plot="time"] path.series-1`, 2)
 	volume.Follow("Week of 8 Jun 2026").Want(http.StatusOK, "4 activities")
 	runs := volume.Follow("Running")
@@ -116,7 +116,7 @@ func TestTrainingPagesAgreeWithTheTools(t *testing.T) {
 
 	efforts := a.agent.Call("get_best_efforts", `{"from":"2026-06-08","to":"2026-06-14"}`).Object["sports"].(toolstest.Object)["cycling"].(toolstest.Object)
 	bests := a.Get("/bests?from=2026-06-08&to=2026-06-14").Want(http.StatusOK, "“Before” is 1 Jun 2026 to 7 Jun 2026")
-	wantText(t, bests, "tbody :is(th, td)", "5 min +36.4% 300 W 10 Jun 2026 220 W 2 Jun 2026", "1 km 4:10 4:10 /km")
+	wantText(t, bests, "tbody tr > *", "5 min +36.4% 300 W 10 Jun 2026 220 W 2 Jun 2026", "1 km 4:10 4:10 /km")
 	wantFigure(t, bests, "main", "Critical power", efforts["critical_power_w"])
 	for i, best := range toolstest.Rows(efforts["power"]) {
 		link := bests.Find(`[aria-label="Cycling power"] tbody tr`).Eq(i).Find("a").First()
@@ -132,8 +132,8 @@ func TestTrainingPagesAgreeWithTheTools(t *testing.T) {
 	for label, want := range map[string]float64{"Load": 33, "Intensity": 1, "Normalized power": 250} {
 		wantFigure(t, ride, "#load", label, want)
 	}
-	wantText(t, ride, ".zones :is(th, td)", "Z4 225–263 20:00 100%")
-	wantText(t, ride, ".best-power :is(dt, dd)", "20 min 250 W")
+	wantText(t, ride, ".zones tr > *", "Z4 225–263 20:00 100%")
+	wantText(t, ride, ".best-power div > *", "20 min 250 W")
 	wantText(t, a.Get("/activities?sort=load"), "#activities li:first-child", "Load 33")
 
 	for _, path := range []string{"/fitness", "/volume", "/bests"} {
