@@ -31,6 +31,9 @@ type Report struct {
 	Steady        bool
 	Intervals     Intervals
 	Frozen        []FrozenStretch
+	// TooFast says that a run beat a world record, so it was at least in part a
+	// ride or a drive. Its pace then counts for nothing.
+	TooFast bool
 
 	track *track
 }
@@ -52,7 +55,7 @@ func Analyse(w Workout) Report {
 	case w.Sport == fitness.Swimming:
 		r.readSwim(w)
 	}
-	if w.Sport != fitness.Swimming {
+	if w.Sport != fitness.Swimming && !r.TooFast && !Assisted(w.Activity) {
 		r.Intervals = findIntervals(w, t)
 	}
 	if len(r.Intervals.Reps) > 0 {
@@ -161,7 +164,7 @@ func (r *Report) readPower(w Workout) {
 	switch {
 	case r.covers(seconds):
 		r.PowerW = cmp.Or(r.NormalizedPowerW, mean)
-	case seconds == 0 && !r.TimerDoubtful:
+	case seconds == 0 && !r.TimerDoubtful && !Assisted(w.Activity):
 		r.PowerW = w.Totals.AvgPowerW
 	}
 }
@@ -176,9 +179,13 @@ func (r *Report) paceFromTotals(w Workout) {
 // checkPace drops a speed that is not of the sport, such as a treadmill's by GPS.
 func (r *Report) checkPace(fastestMps float64) {
 	if slowest, _ := paceOf(r.Sport); r.SpeedMps != nil && (*r.SpeedMps < slowest || *r.SpeedMps > fastestMps) {
-		r.SpeedMps, r.ShownSpeedMps = nil, nil
-		delete(r.Histograms, fitness.Speed)
+		r.dropPace()
 	}
+}
+
+func (r *Report) dropPace() {
+	r.SpeedMps, r.ShownSpeedMps = nil, nil
+	delete(r.Histograms, fitness.Speed)
 }
 
 func (r *Report) readRun(w Workout) {
@@ -196,8 +203,14 @@ func (r *Report) readRun(w Workout) {
 	r.ShownSpeedMps = shownByTime(meanMaximal(t.at, t.graded, 900, 1200, 3600))
 	if points := odometerPoints(w.Samples, maxRunningMps); len(points) > 1 {
 		r.Efforts.Pace = paceCurve(runMarks, points)
+		// The curve lacks a mark that was covered only if that beat its record.
+		r.TooFast = len(r.Efforts.Pace) < len(marksWithin(runMarks, points[len(points)-1].metres))
 	} else {
 		r.Efforts.Pace = wholeAsBest(runMarks, w.Totals)
+	}
+	if r.TooFast {
+		r.Efforts.Pace, r.GradedSpeedMps = nil, nil
+		r.dropPace()
 	}
 	if r.checkPace(runMarks[2].recordMps); r.SpeedMps == nil {
 		t.graded = nil

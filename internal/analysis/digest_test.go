@@ -198,3 +198,34 @@ func BenchmarkAnalyse(b *testing.B) {
 		Analyse(w)
 	}
 }
+
+func TestAMotorMakesNoRecords(t *testing.T) {
+	w := workout(fitness.Cycling, 3600, 1, channels{fitness.Power: steady(350), fitness.HeartRate: beating(170)})
+	w.SubSport = "e_bike"
+	if got := Analyse(w); got.Efforts.Power != nil || got.Efforts.AtHR != nil || got.ShownPowerW != nil || got.Efficiency != nil || scored(w).Method != fitness.ByHeartRate {
+		t.Errorf("got %+v", got.Digest)
+	}
+	w.Samples = fitness.Samples{}
+	if got := scored(w); got.Method != fitness.ByHeartRate {
+		t.Errorf("without samples: %+v", got)
+	}
+}
+
+func TestARideSavedAsARunMakesNoRecords(t *testing.T) {
+	// 21 km/h, which the best runners hold, but with a descent that none could.
+	w := run(3600, steps(1800, 5.8, 60, 11, 1, 5.8), channels{fitness.HeartRate: beating(170)})
+	if got := Analyse(w); !got.TooFast || got.Efforts.Pace != nil || got.Efforts.AtHR != nil || got.ShownSpeedMps != nil || scored(w).Method != fitness.ByHeartRate {
+		t.Errorf("got %+v", got.Digest)
+	}
+	if got := Analyse(run(3600, steady(5.8), nil)); got.TooFast || got.Efforts.Pace == nil || got.ShownSpeedMps == nil {
+		t.Errorf("a champion's hour: %+v", got.Digest)
+	}
+}
+
+func TestAFewFastMinutesAreNoHardSession(t *testing.T) {
+	for seconds, want := range map[int]fitness.Effort{120: fitness.Easy, 900: fitness.Hard} {
+		if got := scored(run(seconds, steady(4), nil)).Effort; got != want {
+			t.Errorf("%d s at threshold are %q", seconds, got)
+		}
+	}
+}

@@ -17,6 +17,8 @@ const (
 	// leastMaxHR is the lowest peak that is taken for a maximum.
 	leastMaxHR     = 150
 	restingStepBpm = 2
+	// mostLead is how many times faster than in all other sessions one can be in a race.
+	mostLead = 1.6
 	// CheckDays is how far back the efforts reach that a threshold is checked against.
 	CheckDays = 90
 )
@@ -59,7 +61,8 @@ func (g gauge) showings(activities []fitness.MarkedActivity) []showing {
 }
 
 // best picks the highest of two showings or more; of heart rates the second
-// highest, as wrist sensors now and then count steps for beats.
+// highest, as wrist sensors now and then count steps for beats. So too of
+// speeds, where the highest is far beyond all others: that is another sport.
 func (g gauge) best(window []showing) showing {
 	var first, second showing
 	for _, s := range window {
@@ -69,7 +72,8 @@ func (g gauge) best(window []showing) showing {
 			second = s
 		}
 	}
-	if g.kind == fitness.MaximumHR {
+	farBeyond := g.kind == fitness.ThresholdSpeed && len(window) >= LeastEfforts && first.Value > mostLead*second.Value
+	if g.kind == fitness.MaximumHR || farBeyond {
 		return second
 	}
 	return first

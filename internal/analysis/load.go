@@ -138,7 +138,7 @@ func zoneTimes(d fitness.Digest, l Limits) (times []fitness.ZoneTime, split fitn
 // effortOf leaves room between easy and hard, so that an easy day that was
 // ridden too hard still counts among the easy ones, where it shows.
 func effortOf(d fitness.Digest, l Limits, s fitness.Score) fitness.Effort {
-	const hardRPE, hardWork = 6, 0.95
+	const hardRPE, hardWork, leastHardS = 6, 0.95, 5 * 60
 	if !slices.Contains([]fitness.Sport{fitness.Running, fitness.Cycling, fitness.Swimming, fitness.Rowing, fitness.CrossCountrySkiing}, d.Sport) {
 		return ""
 	}
@@ -154,7 +154,7 @@ func effortOf(d fitness.Digest, l Limits, s fitness.Score) fitness.Effort {
 	case d.Meant != "":
 		return d.Meant
 	case d.Work != nil && *d.Work >= hardWork*threshold && (threshold > 0 || d.Sport != fitness.Swimming),
-		s.Intensity != nil && *s.Intensity >= hardFrom, d.RPE != nil && *d.RPE >= hardRPE:
+		s.Intensity != nil && *s.Intensity >= hardFrom && d.Seconds >= leastHardS, d.RPE != nil && *d.RPE >= hardRPE:
 		return fitness.Hard
 	case s.Method == fitness.ByDuration:
 		return ""

@@ -148,6 +148,11 @@ func paceCurve(marks []mark, stretches ...[]point) []fitness.Best {
 	return curve
 }
 
+// marksWithin lists the marks of at most some metres.
+func marksWithin(marks []mark, metres float64) []mark {
+	return slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.metres > metres })
+}
+
 // wholeAsBest lets a workout without samples count for a mark that it passes by
 // at most 5%, as a race does.
 func wholeAsBest(marks []mark, totals fitness.Totals) []fitness.Best {

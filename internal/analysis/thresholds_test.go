@@ -86,3 +86,15 @@ func TestEstimatesAndChecks(t *testing.T) {
 		}
 	}
 }
+
+func TestOneRunFarBeyondAllOthersSetsNoThreshold(t *testing.T) {
+	for last, want := range map[float64]float64{4.2: 4.2, 5.5: 3.2} {
+		var runs []fitness.MarkedActivity
+		for i, speed := range []float64{3, 3.2, 2.9, 3.1, last} {
+			runs = append(runs, fitness.MarkedActivity{Day: fitness.Date(i), Sport: fitness.Running, Marks: fitness.Marks{ShownSpeedMps: &speed}})
+		}
+		if got := Derived(runs, nil); len(got) != 1 || got[0].Value != want {
+			t.Errorf("with %v m/s: %v", last, got)
+		}
+	}
+}

@@ -28,6 +28,9 @@ type Workout struct {
 	Samples fitness.Samples
 }
 
+// Assisted reports whether a motor helped. Its power may then be the motor's, and counts for nothing.
+func Assisted(a fitness.Activity) bool { return a.Sport == fitness.Cycling && a.SubSport == "e_bike" }
+
 // track is a workout at one value a second, with its pauses left out. A channel
 // is nil when there is none, and NaN where it dropped out, froze or spiked.
 type track struct {
@@ -70,6 +73,9 @@ func newTrack(w Workout) *track {
 	if slowest, _ := paceOf(w.Sport); slowest > 0 && w.Sport != fitness.Swimming && len(t.at) > idleS {
 		t.cadence = lay(fitness.Cadence, holdS)
 		t.dropIdle(slowest)
+	}
+	if Assisted(w.Activity) {
+		t.power = nil
 	}
 	if w.Sport == fitness.Running && hasPace(w.Activity) {
 		t.graded = gradeAdjusted(t.speed, t.altitude)

@@ -74,13 +74,16 @@ func (s *Service) analyse(ctx context.Context, user fitness.UserID, timeline ana
 }
 
 // fileThreshold is the threshold power of the most trusted recording that
-// measured power in the activity's sport. Without a power meter, a device
-// writes a factory setting or that of another sport.
+// measured power on a ride. Without a power meter, a device writes a factory
+// setting. In another sport, nothing says that the value is not the cycling FTP.
 func fileThreshold(activity fitness.Activity, recordings merge.Recordings) *float64 {
+	if activity.Sport != fitness.Cycling || analysis.Assisted(activity) {
+		return nil
+	}
 	info, _ := fitness.ThresholdPower.Info()
 	for _, member := range ownMembers(activity) {
 		r := recordings[member.RecordingID]
-		if w := r.ThresholdPowerW; w != nil && *w >= info.Min && *w <= info.Max && r.Sport == activity.Sport && r.Sport.Known() && r.Totals.AvgPowerW != nil {
+		if w := r.ThresholdPowerW; w != nil && *w >= info.Min && *w <= info.Max && r.Sport == activity.Sport && r.Totals.AvgPowerW != nil {
 			return w
 		}
 	}

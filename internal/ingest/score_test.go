@@ -210,3 +210,13 @@ func TestAnExcludedWeighInTakesItsCopiesAndSparesTheNext(t *testing.T) {
 	f.must(f.IncludeWeighIn(ctx, f.user.ID, listed[0].ExcludedAt))
 	want(58, 30)
 }
+
+func TestARunIsNotScoredByTheThresholdInItsFile(t *testing.T) {
+	f := newFixture(t)
+	f.load(pack.File("run.fit", fittest.Workout{Sport: fitness.Running, Start: morning, Seconds: 360, Power: 300, ThresholdPower: 200}.Bytes(t)))
+	f.wantLoads("5 duration")
+	own := ftpFrom(0, 300)
+	own.Sport = fitness.Running
+	f.must(f.SetThreshold(t.Context(), f.user.ID, own))
+	f.wantLoads("10 power")
+}
