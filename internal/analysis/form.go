@@ -106,10 +106,10 @@ func (f Form) Ramp() Ramp {
 // veryTired is the form below which fatigue is taken as a warning.
 const veryTired = -30
 
-// State puts form into a word.
+// State puts form into a word. With no fitness left, a form of 0 is not freshness.
 func (f Form) State() string {
 	switch {
-	case !f.Settled:
+	case !f.Settled || f.CTL < 1:
 		return "not_enough"
 	case f.TSB > 15:
 		return "very_fresh"

@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/musette/musette/internal/fitness"
 )
@@ -127,6 +128,15 @@ const (
 	NoAdvice   Advice = "not_enough"
 )
 
+// Injury is what readiness knows of one.
+type Injury struct {
+	Day      fitness.Date `json:"date"`
+	Location string       `json:"location"`
+	// Severity is "mild", "moderate" or "severe".
+	Severity   string   `json:"severity"`
+	Restricted []string `json:"restricted_activities"`
+}
+
 // Morning is what is known at the start of a day.
 type Morning struct {
 	HRV, RestingHR, Sleep Signal
@@ -134,10 +144,13 @@ type Morning struct {
 	Form *Form
 	// HardLately says that the day or the one before has a hard session.
 	HardLately bool
+	// Injuries are the unresolved ones.
+	Injuries []Injury
 }
 
 // Advise counts the warnings: one calls for a moderate day and more for an easy
-// one. No warning clears a hard day only if the body was measured that day.
+// one, as does a severe injury. No warning clears a hard day only if the body
+// was measured that day.
 func (m Morning) Advise() (advice Advice, warnings []string) {
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 	switch s := m.HRV; {
@@ -165,9 +178,12 @@ func (m Morning) Advise() (advice Advice, warnings []string) {
 	if m.HardLately {
 		warn("There was a hard session on this day or the one before.")
 	}
+	if len(m.Injuries) > 0 {
+		warn("An injury is not resolved, and its restrictions hold.")
+	}
 	judged := func(s Signal) bool { return s.Day.Level != Missing && s.Day.Level != NoBaseline }
 	switch {
-	case len(warnings) > 1:
+	case len(warnings) > 1, slices.ContainsFunc(m.Injuries, func(i Injury) bool { return i.Severity == "severe" }):
 		return GoEasy, warnings
 	case len(warnings) == 1:
 		return GoModerate, warnings

@@ -102,19 +102,13 @@ func (s *Service) trainingEnds(ctx context.Context, viewer Viewer, r Range) (Dai
 	return daily, err
 }
 
-// trainingSeries counts a day without an activity as 0 only where that is known:
-// up to the last sync, or without a connection up to the last activity.
+// trainingSeries counts a day without an activity as 0 only where that is known.
 func (s *Service) trainingSeries(ctx context.Context, viewer Viewer, name string, r Range) (Daily, error) {
 	load, err := s.TrainingLoad(ctx, viewer, r, "")
 	if err != nil || load.Now == nil {
 		return nil, err
 	}
-	known, daily := r.To, Daily{}
-	if fresh := load.Freshness; fresh.UnsyncedFrom != nil {
-		known = max(*fresh.UnsyncedFrom-1, *fresh.LastActivity)
-	} else if len(fresh.Syncs) == 0 {
-		known = *fresh.LastActivity
-	}
+	known, daily := load.Freshness.completeTo(r.To), Daily{}
 	for _, period := range load.Periods {
 		switch day, form := period.Start, period.End; {
 		case day > known:
@@ -129,7 +123,7 @@ func (s *Service) trainingSeries(ctx context.Context, viewer Viewer, name string
 	if name != "training_min" {
 		return daily, nil
 	}
-	sessions, err := s.db.Sessions(ctx, viewer.User, r.From, r.To, "", false)
+	sessions, err := s.db.Sessions(ctx, viewer.User, r.From, known, "", false)
 	for _, a := range sessions {
 		daily[a.Day] += a.Score.Seconds / 60
 	}

@@ -2,25 +2,36 @@ package history
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/store"
+)
+
+const (
+	// habitActivities are the latest ones, which show how training usually arrives.
+	habitActivities = 30
+	// importedShare of their load, coming through no connection, is a habit of importing.
+	importedShare = 0.2
 )
 
 // Freshness says how far the activities can be taken as complete.
 type Freshness struct {
-	// LastActivity is the day of the latest one; nil without any.
-	LastActivity *fitness.Date
-	// Syncs has each live connection. Without any, activities come only from
-	// files, and nothing says whether the days after the last were rest days.
+	// FirstActivity and LastActivity are the days of the earliest and the latest; nil without any.
+	FirstActivity, LastActivity *fitness.Date
+	// Syncs has each live connection.
 	Syncs []Sync
-	// UnsyncedFrom is set when a connection has not been read today. From that
-	// day on, a day without an activity is not known to be a rest day.
+	// UnsyncedFrom is set when a connection that brings activities has not been
+	// read today. From that day on, a day without one is not known to be a rest day.
 	UnsyncedFrom *fitness.Date
+	// LastImported is set when much of the training comes by file or by hand, and
+	// is the day of the latest such activity. No connection knows of rest after it.
+	LastImported *fitness.Date
 	// Backfilling says that older activities are still arriving.
 	Backfilling bool
-
-	first *fitness.Date
 }
 
 // Sync is when a provider was last read; zero if never.
@@ -33,14 +44,18 @@ type Sync struct {
 func (s *Service) Freshness(ctx context.Context, viewer Viewer) (f Freshness, err error) {
 	today := s.Today(viewer)
 	// An activity east of the athlete's zone may be on tomorrow's date.
-	if f.first, f.LastActivity, err = s.db.ActivityExtent(ctx, viewer.User, today+1); err != nil {
+	if f.FirstActivity, f.LastActivity, err = s.db.ActivityExtent(ctx, viewer.User, today+1); err != nil {
 		return f, err
 	}
 	statuses, err := s.Connections(ctx, viewer)
+	if statuses = slices.DeleteFunc(statuses, func(c connection.Status) bool { return !c.Live() }); err != nil || len(statuses) == 0 {
+		f.LastImported = f.LastActivity
+		return f, err
+	}
+	latest, err := s.db.Activities(ctx, viewer.User, Filter{To: new(today + 1)}, store.Newest, nil, habitActivities)
+	latest = slices.DeleteFunc(latest, func(a fitness.Activity) bool { return a.ClockUnset })
+	f.LastImported = lastImported(latest, statuses)
 	for _, status := range statuses {
-		if !status.Live() {
-			continue
-		}
 		f.Backfilling = f.Backfilling || status.Backfill != nil
 		sync, from := Sync{Provider: status.Provider}, today
 		if !status.LastSync.IsZero() {
@@ -50,9 +65,42 @@ func (s *Service) Freshness(ctx context.Context, viewer Viewer) (f Freshness, er
 			from = min(today, *f.LastActivity+1)
 		}
 		f.Syncs = append(f.Syncs, sync)
-		if (from < today || sync.At.IsZero()) && (f.UnsyncedFrom == nil || from < *f.UnsyncedFrom) {
+		brings := slices.ContainsFunc(latest, func(a fitness.Activity) bool { return cameFrom(a, status.Provider) })
+		if (from < today && brings || sync.At.IsZero()) && (f.UnsyncedFrom == nil || from < *f.UnsyncedFrom) {
 			f.UnsyncedFrom = &from
 		}
 	}
 	return f, err
+}
+
+func cameFrom(a fitness.Activity, provider string) bool {
+	return slices.ContainsFunc(a.Members, func(m fitness.Member) bool { return strings.HasPrefix(m.Key, provider+":") })
+}
+
+// lastImported takes the activities newest first.
+func lastImported(latest []fitness.Activity, live []connection.Status) (day *fitness.Date) {
+	var all, imported mean
+	for _, a := range latest {
+		if all.add(a.Score.Load); slices.ContainsFunc(live, func(c connection.Status) bool { return cameFrom(a, c.Provider) }) {
+			continue
+		}
+		if imported.add(a.Score.Load); day == nil {
+			day = new(a.Day())
+		}
+	}
+	if imported.sum < importedShare*all.sum {
+		return nil
+	}
+	return day
+}
+
+// completeTo is the last day, up to a given one, whose training is known in full.
+func (f Freshness) completeTo(day fitness.Date) fitness.Date {
+	if f.UnsyncedFrom != nil {
+		day = min(day, *f.UnsyncedFrom-1)
+	}
+	if f.LastImported != nil {
+		day = min(day, *f.LastImported)
+	}
+	return day
 }

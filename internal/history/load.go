@@ -43,10 +43,10 @@ type SportForm struct {
 func (s *Service) TrainingLoad(ctx context.Context, viewer Viewer, r Range, sport fitness.Sport) (TrainingLoad, error) {
 	fresh, err := s.Freshness(ctx, viewer)
 	all := TrainingLoad{Freshness: fresh, Methods: map[fitness.LoadMethod]float64{}}
-	if err != nil || fresh.first == nil {
+	if err != nil || fresh.FirstActivity == nil {
 		return all, err
 	}
-	from, to := max(r.From-analysis.MemoryDays, *fresh.first), min(r.To, max(s.Today(viewer), *fresh.LastActivity))
+	from, to := max(r.From-analysis.MemoryDays, *fresh.FirstActivity), min(r.To, max(s.Today(viewer), *fresh.LastActivity))
 	if to < max(from, r.From) {
 		return all, nil
 	}
@@ -66,7 +66,7 @@ func (s *Service) TrainingLoad(ctx context.Context, viewer Viewer, r Range, spor
 			}
 		}
 	}
-	for _, form := range analysis.Forms(daily, from, *fresh.first)[max(r.From-from, 0):] {
+	for _, form := range analysis.Forms(daily, from, *fresh.FirstActivity)[max(r.From-from, 0):] {
 		if start := r.Interval.Start(form.Day); len(all.Periods) == 0 || all.Periods[len(all.Periods)-1].Start != start {
 			all.Periods = append(all.Periods, LoadPeriod{Start: start})
 		}
@@ -77,7 +77,7 @@ func (s *Service) TrainingLoad(ctx context.Context, viewer Viewer, r Range, spor
 	}
 	all.Now = new(all.Periods[len(all.Periods)-1].End)
 	for _, each := range fitness.Sports() {
-		if forms := analysis.Forms(bySport[each], from, *fresh.first); len(forms) > 0 && forms[len(forms)-1].UsualWeekLoad > 0 {
+		if forms := analysis.Forms(bySport[each], from, *fresh.FirstActivity); len(forms) > 0 && forms[len(forms)-1].UsualWeekLoad > 0 {
 			all.Sports = append(all.Sports, SportForm{each, forms[len(forms)-1]})
 		}
 	}

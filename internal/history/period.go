@@ -78,6 +78,14 @@ func (r Range) Previous() Range {
 	return Range{2*r.From - r.To - 1, r.From - 1, r.Interval}
 }
 
+// DaysOf counts the days of a period that are in the range.
+func (r Range) DaysOf(start fitness.Date) (days int) {
+	for day := max(start, r.From); day <= r.To && r.Interval.Start(day) == start; day++ {
+		days++
+	}
+	return days
+}
+
 // YearBefore is the same dates a year earlier.
 func (r Range) YearBefore() Range { return r.monthsBefore(12) }
 

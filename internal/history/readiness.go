@@ -1,7 +1,9 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/musette/musette/internal/analysis"
@@ -59,6 +61,9 @@ func (s *Service) Readiness(ctx context.Context, viewer Viewer, day fitness.Date
 	}
 	r.Sleep = analysis.SignalOn(asleep, day, analysis.SleepScale())
 	if err := s.readTraining(ctx, viewer, &r); err != nil {
+		return r, err
+	}
+	if r.Injuries, err = s.injuries(ctx, viewer, day); err != nil {
 		return r, err
 	}
 	r.Advice, r.Warnings = r.Advise()
@@ -134,4 +139,27 @@ func (s *Service) readTraining(ctx context.Context, viewer Viewer, r *Readiness)
 		r.Status = &statuses[len(statuses)-1]
 	}
 	return err
+}
+
+// injuries lists the coach's that had happened by a day and are still
+// unresolved, the newest first. The coach builds on this package, so its records are read as stored.
+func (s *Service) injuries(ctx context.Context, viewer Viewer, day fitness.Date) ([]analysis.Injury, error) {
+	records, err := s.db.CoachRecords(ctx, viewer.User, "injury", fitness.FirstDate, day)
+	var open []analysis.Injury
+	for _, record := range records {
+		var injury struct {
+			analysis.Injury
+			Status string `json:"status"`
+		}
+		if err := json.Unmarshal([]byte(record.Body), &injury); err != nil {
+			return nil, err
+		}
+		if injury.Status != "resolved" {
+			open = append(open, injury.Injury)
+		}
+	}
+	slices.SortFunc(open, func(a, b analysis.Injury) int {
+		return cmp.Or(cmp.Compare(b.Day, a.Day), cmp.Compare(a.Location, b.Location))
+	})
+	return open, err
 }

@@ -153,6 +153,12 @@ func analysisNotes(w history.Workout, report analysis.Report) (notes []string) {
 	if w.Score.TimerDoubtful {
 		notes = append(notes, "Its timer may have been left running, so only counted_s counts as training.")
 	}
+	if analysis.Assisted(w.Activity) {
+		notes = append(notes, "It is an e-bike ride, so its power counts for no load, zone or best.")
+	}
+	if report.TooFast {
+		notes = append(notes, "A part of it beats a world record, so its pace counts for no load, zone or best. If it was a ride, the athlete can change its sport on the site.")
+	}
 	switch against := w.Score.Against; {
 	case against == nil && w.Score.Method == fitness.ByDuration:
 		notes = append(notes, "Its load is a guess from its duration; a threshold or an RPE, set on the site, gives a better one.")

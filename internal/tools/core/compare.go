@@ -42,6 +42,21 @@ func (in compareInput) other(r history.Range) (*history.Range, error) {
 	return &r, nil
 }
 
+// soFar cuts off the days after the last that has begun, which would set a part
+// of a period against a whole one. Unless its end was named, the other range,
+// which may be nil, then keeps only as many days.
+func (in compareInput) soFar(r history.Range, other *history.Range, last fitness.Date) (history.Range, *history.Range) {
+	if r.From <= last && last < r.To {
+		if r.To = last; other != nil && in.CompareTo == nil {
+			other.To = min(other.To, other.From+r.To-r.From)
+		}
+	}
+	if other != nil && other.From <= last {
+		other.To = min(other.To, last)
+	}
+	return r, other
+}
+
 // rangeAndSport reads the arguments that the tools on training share. Load and
 // bests are kept per sport, so a finer kind is refused rather than widened.
 func (t toolset) rangeAndSport(who history.Viewer, from, to *fitness.Date, interval fitness.Interval, name string) (history.Range, fitness.Sport, error) {

@@ -108,6 +108,9 @@ func fitEfforts(head effortsResult, ours, theirs []history.Curves, records []fit
 		case n < len(sports):
 			result.Note = "Ask for each sport that was left out by name."
 		}
+		if slices.ContainsFunc(slices.Concat(ours, theirs), func(c history.Curves) bool { return c.CriticalPower != nil || c.CriticalSpeed != nil }) {
+			result.Note = joinNotes(result.Note, "Critical power and speed read too low unless the bests of 2 to 20 minutes were all out.")
+		}
 		return result
 	})
 	return tools.Fit(tools.DefaultBytes, 0, len(records), func(n int) effortsResult {

@@ -33,6 +33,9 @@ func ageOf(f history.Freshness, upTo, today fitness.Date) (age dataAge, note str
 	case len(f.Syncs) == 0 && *f.LastActivity < min(upTo, today-1):
 		note = fmt.Sprintf("The last activity is from %s and no account is connected: later days count as rest here, but may not have been imported.", *f.LastActivity)
 	}
+	if last := f.LastImported; last != nil && len(f.Syncs) > 0 && *last < min(upTo, today-1) {
+		note = joinNotes(note, fmt.Sprintf("Much of the training comes by file or by hand, last on %s, and no connection knows of it: later days may lack sessions.", *last))
+	}
 	if f.Backfilling {
 		note = joinNotes(note, "Older history is still being synced.")
 	}

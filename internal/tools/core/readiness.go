@@ -20,6 +20,8 @@ type readinessResult struct {
 	Date     fitness.Date    `json:"date"`
 	Advice   analysis.Advice `json:"advice"`
 	Warnings []string        `json:"warnings,omitempty"`
+	// Injuries are the unresolved ones.
+	Injuries []analysis.Injury `json:"injuries,omitempty"`
 
 	Sleep     signalResult `json:"sleep"`
 	HRV       signalResult `json:"hrv"`
@@ -64,7 +66,7 @@ func (t toolset) getReadiness() tools.Tool {
 	return tools.Declare(tools.Spec{
 		Name: "get_readiness", Title: "Readiness", Toolset: account.Core, Present: true,
 		Description: "Should the athlete train hard? The night before a day, its HRV and resting heart rate, and each one's 7-day mean, against the athlete's own normal range; " +
-			"the load carried into the day; advice with its reasons; and what is missing. It knows nothing of illness or injury.",
+			"the load carried into the day; recorded injuries and what they rule out; advice with its reasons; and what is missing. It knows nothing of illness.",
 	}, func(ctx context.Context, call tools.Call, in dayInput) (readinessResult, error) {
 		who := viewer(call)
 		today := t.history.Today(who)
@@ -91,7 +93,14 @@ func (t toolset) getReadiness() tools.Tool {
 		if fact := r.Status; fact != nil {
 			result.VendorStatus = &vendorWord{Status: fact.Text, Date: fact.Day, Source: fitness.ProviderName(fact.Provider)}
 		}
-		return result, nil
+		// An injury is worth going over the default size for.
+		return tools.Fit(tools.MaxBytes, min(1, len(r.Injuries)), len(r.Injuries), func(n int) readinessResult {
+			result := result
+			if result.Injuries = r.Injuries[:n]; n < len(r.Injuries) {
+				result.Note = joinNotes(result.Note, fmt.Sprintf("%d older unresolved injuries did not fit.", len(r.Injuries)-n))
+			}
+			return result
+		}), nil
 	})
 }
 

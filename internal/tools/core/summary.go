@@ -45,7 +45,7 @@ type comparedSummary struct {
 func (t toolset) getTrainingSummary() tools.Tool {
 	return tools.Declare(tools.Spec{
 		Name: "get_training_summary", Title: "Training summary", Toolset: account.Core, Present: true,
-		Description: "Volume per period and per sport: count, time, distance, climb, load, and the share of time at low (zones 1-2), moderate (3) and high intensity. " +
+		Description: "Volume per period that has any, and per sport: count, time, distance, climb, load, and the share of time at low (zones 1-2), moderate (3) and high intensity. " +
 			"Efficiency, given per sport, is watts or a run's metres a minute per heartbeat in steady sessions. " +
 			"A comparison adds the changes, and pace or power at the same heart rate in both periods.",
 	}, func(ctx context.Context, call tools.Call, in summaryInput) (summaryResult, error) {
@@ -58,6 +58,13 @@ func (t toolset) getTrainingSummary() tools.Tool {
 		if err != nil {
 			return summaryResult{}, err
 		}
+		fresh, err := t.history.Freshness(ctx, who)
+		if err != nil {
+			return summaryResult{}, err
+		}
+		today := t.history.Today(who)
+		// An activity east of the athlete's zone may be on tomorrow's date.
+		r, other = in.soFar(r, other, max(today, *cmp.Or(fresh.LastActivity, &today)))
 		var c history.Comparison
 		if of := (history.Selection{Sport: sport, Effort: in.Effort}); other == nil {
 			c.Summary, err = t.history.Summary(ctx, who, r, of)
@@ -67,11 +74,7 @@ func (t toolset) getTrainingSummary() tools.Tool {
 		if err != nil {
 			return summaryResult{}, err
 		}
-		fresh, err := t.history.Freshness(ctx, who)
-		if err != nil {
-			return summaryResult{}, err
-		}
-		age, note := ageOf(fresh, r.To, t.history.Today(who))
+		age, note := ageOf(fresh, r.To, today)
 		result := summaryResult{Totals: totalsTable(c.Summary), ZoneMinutes: zoneMinutes(c.Total), DaysWithData: c.Total.Days, dataAge: age}
 		if other != nil {
 			result.Compared = &comparedSummary{rangeOf{other.From, other.To}, totalsTable(c.Other), changeTable(c), sameHRTable(c.SameHR)}
@@ -82,7 +85,14 @@ func (t toolset) getTrainingSummary() tools.Tool {
 		}
 		type row = history.VolumePeriod
 		columns := volumeColumns(tools.Column[row]{Name: "date", Cell: func(p row) tools.Cell { return p.Start }}, func(p row) history.Volume { return p.Volume })
-		note = joinNotes(append(summaryNotes(c, other), note)...)
+		if r.Interval != fitness.Daily {
+			columns = append(columns, count("days", func(p row) int { return r.DaysOf(p.Start) }))
+		}
+		notes := summaryNotes(c)
+		if other != nil {
+			notes = append(notes, unevenNotes(r, *other, fresh, today)...)
+		}
+		note = joinNotes(append(notes, note)...)
 		return page(rangeInput{From: in.From, Cursor: in.Cursor}, r, starts, func(head rangeResult, first, end int) summaryResult {
 			result.rangeResult = head.with(tools.NewTable(c.Periods[first:end], columns...), note)
 			return result
@@ -90,15 +100,25 @@ func (t toolset) getTrainingSummary() tools.Tool {
 	})
 }
 
-func summaryNotes(c history.Comparison, other *history.Range) (notes []string) {
+// unevenNotes says why the volumes of two periods are not like for like.
+func unevenNotes(r, other history.Range, fresh history.Freshness, today fitness.Date) (notes []string) {
+	if other.To-other.From != r.To-r.From {
+		notes = append(notes, fmt.Sprintf("The periods have %d and %d days, which the changes in volume do not allow for.", r.To-r.From+1, other.To-other.From+1))
+	} else if r.From <= today && today <= r.To {
+		notes = append(notes, "Today is not over, but is compared with a whole day.")
+	}
+	if first := fresh.FirstActivity; first != nil && *first > min(r.From, other.From) {
+		notes = append(notes, fmt.Sprintf("The first activity is from %s: nothing is known of the days before it.", *first))
+	}
+	return notes
+}
+
+func summaryNotes(c history.Comparison) (notes []string) {
 	switch unknown := 1 - c.Total.Split.Total()/max(c.Total.Seconds, 1); {
 	case c.Total.Count == 0:
 		notes = append(notes, "No activity matches in this range.")
 	case unknown >= 0.1 && c.Total.Seconds > 0:
 		notes = append(notes, fmt.Sprintf("The intensity of %.0f%% of the time is unknown, for lack of a sensor or a threshold (see get_thresholds); the shares are of the rest.", 100*unknown))
-	}
-	if other != nil && other.To-other.From != c.To-c.From {
-		notes = append(notes, fmt.Sprintf("The periods have %d and %d days.", c.To-c.From+1, other.To-other.From+1))
 	}
 	if slices.ContainsFunc(c.SameHR, func(s history.SportAtHR) bool { return s.SameHR == nil }) {
 		notes = append(notes, fmt.Sprintf("at_same_hr is not_enough without %d steady minutes at like heart rates in both periods; rides need power.", analysis.LeastSharedS/60))

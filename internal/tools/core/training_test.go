@@ -122,6 +122,26 @@ func TestTrainingFromSamples(t *testing.T) {
 		got = a.Call("get_training_summary", `{"sport":"running","compare":"year_before"}`).Object
 		wantJSON(t, pickRows(got["compared"].(toolstest.Object)["at_same_hr"], "verdict change_pct hr_bpm pace compared_pace shared_min"), `[["faster",20,142,"5:33/km","6:40/km",50]]`)
 	})
+	t.Run("partial periods", func(t *testing.T) {
+		// Today is Monday the 15th, so this week is one day, and is compared with one.
+		got := a.Call("get_training_summary", `{"from":"2026-06-15","to":"2026-06-21","compare":"previous"}`).Object
+		wantJSON(t, []any{got["to"], pick(got["compared"], "from to")}, `["2026-06-15",["2026-06-08","2026-06-08"]]`)
+		for arguments, want := range map[string]string{
+			`{"from":"2026-06-01","to":"2026-06-30","compare_from":"2026-05-01","compare_to":"2026-05-30"}`: "have 15 and 30 days",
+			`{"from":"2026-01-01","compare":"year_before"}`:                                                 "first activity is from 2025-06-10",
+			`{"from":"2026-06-01","to":"2026-06-30","compare":"previous"}`:                                  `"compared":{"from":"2026-05-01","to":"2026-05-15"`,
+			`{"compare":"previous"}`: "Today is not over",
+		} {
+			if got := a.Call("get_training_summary", arguments).Text; !strings.Contains(got, want) {
+				t.Errorf("%s: %s", arguments, got)
+			}
+		}
+		wantJSON(t, pickRows(a.Call("get_training_summary", `{"from":"2026-06-02"}`).Object, "date days"), `[["2026-06-01",6],["2026-06-08",7]]`)
+		wantJSON(t, pickRows(a.Call("get_training_summary", `{"from":"2026-06-01","to":"2026-06-30","interval":"month"}`).Object, "days"), `[[15]]`)
+	})
+	t.Run("no form without training", func(t *testing.T) {
+		wantJSON(t, pick(a.Call("get_training_load", `{"to":"2026-05-01"}`).Object["latest"], "ctl form"), `[0,"not_enough"]`)
+	})
 	t.Run("get_best_efforts", func(t *testing.T) {
 		sports := a.Call("get_best_efforts", `{"from":"2026-01-01","compare_from":"2025-01-01","compare_to":"2025-12-31"}`).Object["sports"].(toolstest.Object)
 		rides, runs := sports["cycling"].(toolstest.Object), sports["running"].(toolstest.Object)
@@ -234,6 +254,20 @@ func TestLoadReadinessAndCorrelation(t *testing.T) {
 	})
 }
 
+func (a athlete) exec(format string, args ...any) {
+	a.T.Helper()
+	_, err := a.site.Store.Pool().Exec(fmt.Sprintf(format, args...))
+	a.must(err)
+}
+
+// connect gives the athlete a connection that was last read at some time, and has signed them out since.
+func (a athlete) connect(provider string, read time.Time) {
+	a.T.Helper()
+	link := store.Connection{UserID: a.user.ID, Provider: provider, ID: provider, Standing: store.SignedOut, Credentials: []byte{1}, Options: "{}"}
+	a.must(a.site.Store.ReplaceConnection(a.T.Context(), link, "{}"))
+	a.exec("UPDATE sync_tasks SET succeeded_at = %d WHERE connection_id = '%s'", read.UnixMilli(), provider)
+}
+
 func TestTrainingToolsSayWhatTheyDoNotKnow(t *testing.T) {
 	a := newAthlete(t)
 	for tool, want := range map[string]string{
@@ -248,16 +282,29 @@ func TestTrainingToolsSayWhatTheyDoNotKnow(t *testing.T) {
 	if got := a.Call("get_training_load", `{}`).Text; !strings.Contains(got, "from 2026-06-05 and no account is connected") {
 		t.Errorf("got %s", got)
 	}
-	// Garmin was last read on the 10th, and has signed the athlete out since.
-	link := store.Connection{UserID: a.user.ID, Provider: fitness.ProviderGarmin, ID: "link", Standing: store.SignedOut, Credentials: []byte{1}, Options: "{}"}
-	a.must(a.site.Store.ReplaceConnection(t.Context(), link, "{}"))
-	_, err := a.site.Store.Pool().Exec(fmt.Sprint("UPDATE sync_tasks SET succeeded_at = ", june(10).UnixMilli()))
-	a.must(err)
-	_, err = a.site.Store.Pool().Exec(fmt.Sprintf(`INSERT INTO vendor_facts VALUES (%d, 'x', 'garmin', 'training_status', %d, '', 'productive', NULL, '')`, a.user.ID, fitness.DateOf(june(9))))
-	a.must(err)
+	// A scale that was read today says nothing of the sessions that come by hand.
+	a.connect(fitness.ProviderWithings, june(15))
+	if got := a.Call("get_training_load", `{}`).Text; !strings.Contains(got, "by file or by hand, last on 2026-06-05") {
+		t.Errorf("got %s", got)
+	}
+	wantJSON(t, a.Call("correlate", `{"x":"load","y":"training_min"}`).Object["n"], `1`)
+
+	// Garmin brought that session and was last read on the 10th. That the scale is further behind does not matter.
+	a.connect(fitness.ProviderWithings, june(7))
+	a.connect(fitness.ProviderGarmin, june(10))
+	a.exec(`UPDATE activities SET members = REPLACE(members, '"manual:', '"garmin:')`)
+	a.exec(`INSERT INTO vendor_facts VALUES (%d, 'x', 'garmin', 'training_status', %d, '', 'productive', NULL, '')`, a.user.ID, fitness.DateOf(june(9)))
 	wantJSON(t, pick(a.Call("get_readiness", `{}`).Object, "unsynced_from last_sync vendor_training_status"),
-		`["2026-06-10",{"garmin":"2026-06-10T10:00:00-07:00"},{"status":"productive","date":"2026-06-09","source":"Garmin"}]`)
+		`["2026-06-10",{"garmin":"2026-06-10T10:00:00-07:00","withings":"2026-06-07T10:00:00-07:00"},{"status":"productive","date":"2026-06-09","source":"Garmin"}]`)
 	wantJSON(t, a.Call("correlate", `{"x":"load","y":"training_min"}`).Object["n"], `5`)
+
+	a.exec(`INSERT INTO metric_days VALUES (%d, 'readiness_score', %d, 71, '[{"source":"Garmin","value":71}]')`, a.user.ID, fitness.DateOf(june(9)))
+	wantJSON(t, []any{a.Call("get_readiness", `{"date":"2026-06-09"}`).Object["vendor_readiness"], a.Call("get_readiness", `{"date":"2026-06-10"}`).Object["vendor_readiness"]},
+		`[{"score":71,"date":"2026-06-09","source":"Garmin"},null]`)
+	for i, day := range []int{-60, 8} {
+		a.exec(`INSERT INTO vendor_facts VALUES (%d, 'r%d', 'garmin', '%s', %d, 'Longest ride', '', %d, 'm')`, a.user.ID, i, fitness.TopicRecord, fitness.DateOf(june(day)), 90000+i)
+	}
+	wantJSON(t, pickRows(a.Call("get_best_efforts", `{}`).Object["vendor_records"], "record value unit date source"), `[["Longest ride",90001,"m","2026-06-08","Garmin"]]`)
 
 	// From its 600th second on, the strap reads 99.
 	stuck := session("Biking", june(6), stretch{600, 200, 140}, stretch{600, 200, 99})
