@@ -52,6 +52,7 @@ func adminLayout(title, path string) templ.Component {
 				{"Allowlist", "/admin/allowlist"},
 				{"Connections", appsPath},
 				{"Server", "/admin/server"},
+				{"Coach", "/admin/coach"},
 				{"Doctor", "/admin/doctor"},
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

@@ -1,6 +1,7 @@
 package views
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -33,3 +34,13 @@ func phrasesOf(sentence string) (phrases []phrase) {
 }
 
 func weekdayLabel(day fitness.Date) string { return day.Time().Format("Monday 2 Jan") }
+
+var isoDate = regexp.MustCompile(`\d{4}-\d\d-\d\d`)
+
+// withDateLabels writes the dates of a sentence as the pages do.
+func withDateLabels(sentence string) string {
+	return isoDate.ReplaceAllStringFunc(sentence, func(text string) string {
+		day, err := fitness.ParseDate(text)
+		return either(err == nil, dateLabel(day), text)
+	})
+}

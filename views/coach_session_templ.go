@@ -51,7 +51,7 @@ func sessionTitle(w workout.Workout) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if w.Hard {
-			templ_7745c5c3_Err = badge(warn, "Hard").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = inlineBadge(warn, "Hard").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

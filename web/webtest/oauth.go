@@ -13,13 +13,17 @@ import (
 
 func (s *Site) wireOAuth(config *web.Config) { config.OAuth = oauth.New(s.oauthConfig(*config)) }
 
-// oauthConfig has a fetcher that reaches nothing.
-func (s *Site) oauthConfig(site web.Config) oauth.Config {
+// offlineFetcher reaches nothing.
+func offlineFetcher() *safehttp.Client {
 	offline := errors.New("the test site is offline")
-	config := oauth.Config{Store: s.Store, Accounts: site.Accounts, Keys: site.Keys, Now: site.Now, Fetcher: safehttp.New(safehttp.Network{
+	return safehttp.New(safehttp.Network{
 		Resolve: func(context.Context, string) ([]netip.Addr, error) { return nil, offline },
 		Dial:    func(context.Context, netip.AddrPort) (net.Conn, error) { return nil, offline },
-	})}
+	})
+}
+
+func (s *Site) oauthConfig(site web.Config) oauth.Config {
+	config := oauth.Config{Store: s.Store, Accounts: site.Accounts, Keys: site.Keys, Now: site.Now, Fetcher: offlineFetcher()}
 	if site.Issuer != nil {
 		config.OtherIssuers = []string{site.Issuer.URL}
 	}
