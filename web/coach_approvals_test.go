@@ -38,8 +38,9 @@ func TestARequestIsShownExactlyAndDecidedOnce(t *testing.T) {
 	link, other := ask(coach.InjuryChange{Severity: coach.Mild}), ask(coach.InjuryChange{Status: coach.InjuryResolved})
 	form, overtaken := c.Get(link).Form(link).Set("answer", "approve"), c.Get(other).Form(other).Set("answer", "approve")
 	wantCount(t, form.Submit().Want(http.StatusOK, "The change is made"), "main button", 0)
-	form.Submit().Want(http.StatusConflict, "cannot be used again")
-	overtaken.Submit().Want(http.StatusConflict, "can no longer be approved")
+	form.Submit().Want(http.StatusConflict, "This request is approved")
+	overtaken.Submit().Want(http.StatusConflict, "This request is outdated")
+	c.Get(other).Want(http.StatusOK, "can no longer be approved")
 
 	link = ask(coach.InjuryChange{Status: coach.InjuryResolved})
 	form = c.Get(link).Form(link).Set("answer", "approve")

@@ -15,9 +15,10 @@ func TestAnAgentsLongWordsFitAPhoneInABrowser(t *testing.T) {
 	b, service, ctx, agent := c.site.Browser(), c.site.Coach, t.Context(), c.agent()
 	long := strings.Repeat("W", 40)
 	c.did(14, fitness.Running, 60)
-	c.plan(fmt.Sprintf(`{"2026-06-15":{"notes":%q,"planned":{"type":"brick","name":%[1]q,"purpose":%[1]q,"legs":[
-		{"type":"ride","structure":[{"phase":"interval","distance_m":20000,"pace":[8,9],"notes":%[1]q}]},{"type":"swim","distance_m":400}]}}}`, long))
-	injury := must(service.AddInjury(ctx, agent, coach.NewInjury{Location: "shin " + long, Severity: coach.Severe, Restricted: []string{long}, Notes: long}))(t).Injury
+	c.plan(fmt.Sprintf(`{"2026-06-15":{"notes":%q,"planned":{"type":"brick","intensity":"easy","name":%[1]q,"purpose":%[1]q,"legs":[
+		{"type":"ride","structure":[{"phase":"interval","distance_m":20000,"pace":[8,9],"notes":%[1]q}]},{"type":"swim","distance_m":400}]}},
+		"2026-06-16":{"planned":{"type":"run","name":%[1]q,"purpose":"Base","duration_mins":30}}}`, long))
+	injury := must(service.AddInjury(ctx, agent, coach.NewInjury{Location: "shin " + long, Restricted: []string{long}, Notes: long}))(t).Injury
 	must(service.SaveRace(ctx, agent, coach.Race{Name: long, Day: service.Today(agent) + 2, Priority: "A", Type: long, Notes: long}))(t)
 	must(service.Propose(ctx, agent, fmt.Appendf(nil, `{"action_type":"x","proposal":%q,"rationale":%[1]q,"proposed_change":{"phase":{"new_phase":"peak","notes":%[1]q}}}`, long)))(t)
 	request := must(service.SaveProgram(ctx, agent, fmt.Appendf(nil, `{"name":%q,"sport":"running","start_date":"2026-06-15","rationale":%[1]q,

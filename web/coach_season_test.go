@@ -160,9 +160,7 @@ func (s *season) injury(t *testing.T) {
 	page := s.Get("/coach")
 	wantText(t, page, ".withdrawal", "Long run (Saturday 20 Jun)", "keeps trying")
 	wantText(t, page, "#garmin", "Long run Still to be withdrawn")
-	if snapshot := s.snapshot().Text; !strings.Contains(snapshot, "not yet removed from Garmin") {
-		t.Errorf("the agent is not told what is still on the watch: %s", snapshot)
-	}
+	s.holds(s.snapshot(), "still_on_garmin.0.date", `"2026-06-16"`, "still_on_garmin.1.date", `"2026-06-20"`)
 	s.look("/coach", "week-injured")
 	s.look("/coach/injuries", "injuries")
 
@@ -171,6 +169,7 @@ func (s *season) injury(t *testing.T) {
 	check(t, s.site.Coach.TendGarmin(t.Context(), s.ID))
 	s.wantOnGarmin("17 Turbo", "18 Gym", "19 Pool", "21 My own run")
 	wantCount(t, s.Get("/coach"), ".withdrawal", 0)
+	s.holds(s.snapshot(), "still_on_garmin", `[]`)
 }
 
 func (s *season) refusals(*testing.T) {

@@ -187,26 +187,3 @@ func suggest(done history.Summary, weeks float64) (p Preferences) {
 	}
 	return p
 }
-
-// SaveSetup replaces the profile. Only the figures that differ from those shown
-// become the athlete's own, so that the others keep following their devices.
-// Errors name JSON keys, such as "ftp" and "preferences.weekly_hours".
-func (s *Service) SaveSetup(ctx context.Context, who Actor, profile Profile, figures Figures) error {
-	known, _, err := s.Figures(ctx, who)
-	if err != nil {
-		return err
-	}
-	for i, f := range figures.each() {
-		// A form may show whole numbers.
-		if old := *known.each()[i].value; old != nil && *f.value != nil && (**f.value == *old || **f.value == fitness.Round(*old, 0)) {
-			*f.value = nil
-		}
-	}
-	if _, err := shape.Check(figures, ""); err != nil {
-		return err
-	}
-	if err := s.Update(ctx, who, func(tx *Tx) error { return tx.saveProfile(profile) }); err != nil {
-		return err
-	}
-	return s.SetFigures(ctx, who, figures)
-}

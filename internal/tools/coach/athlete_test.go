@@ -48,16 +48,6 @@ func TestSetUpStartsFromTheHistory(t *testing.T) {
 	c.Call("set_ftp", `{"ftp_watts":200}`)
 	c.gives("get_onboarding_guide", `{}`, "set_up", `false`, "known", `{"ftp":200}`, "personas.#", `5`,
 		"preferences", `{"persona":"multi_sport","sports":["cycling","running"],"weekly_hours":4}`)
-	c.Advance(24 * time.Hour)
-	setup, err := c.Coach.Setup(t.Context(), c.Athlete())
-	c.Must(err)
-	setup.Figures.MaxHR = new(188.0)
-	c.Must(c.Coach.SaveSetup(t.Context(), c.Athlete(), setup.Profile, setup.Figures))
-	c.gives("get_athlete", `{}`, "set_up", `true`, "personal.max_hr", `188`, "profile.preferences.sports", `["cycling","running"]`)
-	held, err := c.History.Thresholds(t.Context(), c.Viewer(), c.Today())
-	if c.Must(err); len(held.Own) != 2 {
-		t.Errorf("a figure that was only confirmed was set again: %+v", held.Own)
-	}
 }
 
 func TestThresholdsAreTheHistorys(t *testing.T) {

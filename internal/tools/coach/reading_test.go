@@ -63,7 +63,7 @@ func TestReportsOnFourWeeks(t *testing.T) {
 	c.gives("get_activities_range", `{"start_date":"2026-03-01","activity_type":"easy_run"}`, "rows.*.1", `["2026-05-18","2026-05-25","2026-05-26"]`, "next_start", `"2026-06-01"`)
 	c.gives("get_activities_range", `{"start_date":"2026-06-01","activity_type":"ride"}`, "rows", `[]`, "next_start", `null`)
 	c.gives(snapshot, `{"sections":["recovery"]}`, "recovery.last_14_days.asleep_min", `{"mean":460,"days":3}`, "sleep", `null`)
-	if full := c.Call(snapshot, `{"sections":["full"]}`).Object; len(full) != 26 || full["unavailable"] != nil {
+	if full := c.Call(snapshot, `{"sections":["full"]}`).Object; len(full) != 27 || full["unavailable"] != nil {
 		t.Errorf("the full snapshot has %d keys, and %v is unavailable", len(full), full["unavailable"])
 	}
 	c.refuses(snapshot, `{"sections":["all"]}`, "invalid_argument", "sport_priorities")

@@ -63,6 +63,7 @@ func (s snapshotter) sections() []section {
 		{"current_time_context", "", func() (view, error) { return whole(s.TimeContext(), nil) }},
 		{"week_grid", "", s.weekGrid}, {"weekly_plan", "", s.nextDays}, {"planned_vs_actual", "", s.pastDays},
 		{"anomalies", "", s.anomalies}, {"unverified_claims", "", s.claims}, {"injuries", "", s.injuries},
+		{"still_on_garmin", "", s.stillOnGarmin},
 		{"plan_adherence", "", s.adherence}, {"fitness_metrics", "", s.form},
 		{"acwr_warnings", "", func() (view, error) { return whole(s.LoadWarnings()) }},
 		{"capacity", "", func() (view, error) { return whole(s.Capacity()) }},

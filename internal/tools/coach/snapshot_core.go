@@ -98,6 +98,13 @@ func (s snapshotter) injuries() (view, error) {
 	return func(d detail) any { return shortInjuries(d, open) }, err
 }
 
+// stillOnGarmin has the workouts that an injury forbids and that Garmin has not yet let go of.
+func (s snapshotter) stillOnGarmin() (view, error) {
+	var left []coach.Finding
+	err := s.records(func(tx *coach.Tx) { left = tx.StillAtGarmin() })
+	return func(d detail) any { return firstOf(d, "still_on_garmin", left, 5) }, err
+}
+
 // shortInjuries gives way later than other lists do.
 func shortInjuries(d detail, open []coach.InjuryBrief) []coach.InjuryBrief {
 	more := detail{2 * d.items, d.leftOut}
