@@ -163,6 +163,7 @@ func TestADayIsMissedOnlyOnceItsSourceHasSynced(t *testing.T) {
 	if c.Syncer.SyncAll(t.Context(), c.User.ID, "garmin") == nil {
 		t.Fatal("a sync without a vendor succeeded")
 	}
+	c.Slept(8, 8) // another source that is current must not hide it
 	c.audits(1)
 	if got := c.lastBrief().Lines[0]; got != "Yesterday: run, 30 minutes, no data yet." {
 		t.Error(got)
