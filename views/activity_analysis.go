@@ -43,6 +43,12 @@ func (a Activity) loadBasis(m measures) string {
 
 // remarks put the figures of the effort into words.
 func (a Activity) remarks() (remarks []string) {
+	if analysis.Assisted(a.Activity) {
+		remarks = append(remarks, "It is an e-bike ride, so its power counts for no load, zone or best.")
+	}
+	if a.Report.TooFast {
+		remarks = append(remarks, "A part of it beats a world record, so its pace counts for no load, zone or best. If it was a ride, correct its sport under Edit.")
+	}
 	if a.Score.TimerDoubtful {
 		remarks = append(remarks, "Its timer may have been left running, so only "+hoursAndMinutes(&a.Score.Seconds)+" count as training.")
 	}

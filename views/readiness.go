@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
@@ -20,7 +21,7 @@ type Readiness struct {
 
 // known reports whether there is anything to judge the day by, or that it lacks.
 func (r Readiness) known() bool {
-	return r.Sleep.Last != nil || r.HRV.Last != nil || r.RestingHR.Last != nil || r.Form != nil || r.LoadToday > 0 || r.VendorScore != nil
+	return r.Sleep.Last != nil || r.HRV.Last != nil || r.RestingHR.Last != nil || r.Form != nil || r.LoadToday > 0 || r.VendorScore != nil || len(r.Injuries) > 0
 }
 
 func (r Readiness) advice() (t tone, title, text string) {
@@ -34,6 +35,10 @@ func (r Readiness) advice() (t tone, title, text string) {
 	case analysis.NoAdvice:
 	}
 	return plain, "Not enough to advise", "That takes the day's own sleep, HRV or resting heart rate, and a normal range to compare it with."
+}
+
+func injuryText(i analysis.Injury) string {
+	return fmt.Sprintf("%s: a %s injury since %s%s.", slugLabel(i.Location), i.Severity, dateLabel(i.Day), prefixed(", which rules out ", slugWords(strings.Join(i.Restricted, ", "))))
 }
 
 // bodySignal is one of the three measures of a morning.

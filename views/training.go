@@ -38,6 +38,9 @@ func unknownDays(f history.Freshness, upTo, today fitness.Date) (text string) {
 	case len(f.Syncs) == 0 && *f.LastActivity < min(upTo, today-1):
 		text = "Your last activity is from " + dateLabel(*f.LastActivity) + ", and no account is connected. Later days count as rest here."
 	}
+	if last := f.LastImported; last != nil && len(f.Syncs) > 0 && *last < min(upTo, today-1) {
+		text += " Much of your training comes by file or by hand, last on " + dateLabel(*last) + ", so later days may lack sessions."
+	}
 	if f.Backfilling {
 		text += " Older history is still being synced."
 	}

@@ -86,7 +86,7 @@ func (c curve) model() []reading {
 func (c curve) modelText() string {
 	name := either(c.pace, "Critical pace", "Critical power")
 	if c.critical == nil {
-		return name + " needs three all-out efforts of 2 to 20 minutes, short and long, and this range does not have them."
+		return name + " needs three all-out efforts of 2 to 20 minutes, short and long. The bests of this range give no believable fit."
 	}
 	return name + " is what your bests of 2 to 20 minutes say that you can hold, and " + either(c.pace, "D′", "W′") + " is your reserve above it. Both are only as good as those efforts were hard."
 }

@@ -94,7 +94,7 @@ func (v Volume) plots(ctx context.Context) []plot {
 	levels = append(levels, series("series-rest", "Unknown", v.Summary.Periods, hours, unknown))
 	plots := []plot{
 		stack("time", "Time", hoursAndMinutes(&v.Summary.Total.Seconds)+" in all", hours, seconds, sports...),
-		stack("intensity", "Time by intensity", "Low is zones 1 and 2, moderate is zone 3, and high is above", hours, seconds, levels...),
+		stack("intensity", "Time by intensity", "Low is zones 1 and 2, and moderate is 3: of heart rate, or else of power or pace", hours, seconds, levels...),
 	}
 	if total := v.Summary.Total.DistanceM; len(v.Summary.Sports) == 1 && total != nil {
 		u, metres := measuresOf(ctx, v.Summary.Sports[0].Sport).distance(), func(of history.Volume) float64 { return *cmp.Or(of.DistanceM, new(0.0)) }

@@ -14,6 +14,7 @@ import (
 	"github.com/musette/musette/internal/format/apple/appletest"
 	"github.com/musette/musette/internal/format/fit/fittest"
 	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/tools/toolstest"
 	"github.com/musette/musette/web/webtest"
 )
@@ -154,6 +155,16 @@ func TestTrainingPagesAgreeWithTheTools(t *testing.T) {
 	} {
 		newcomer.Get(path).Want(http.StatusOK, text).WantNone("250 W", "40 ms", "Go easy")
 	}
+}
+
+func TestReadinessNamesAnInjuryWithoutAnyOtherData(t *testing.T) {
+	t.Parallel()
+	a := newTrainee(t)
+	check(t, a.site.Store.SaveCoachRecord(t.Context(), a.ID, store.CoachRecord{
+		Kind: "injury", ID: "knee", Day: fitness.DateOf(june(12, 0, 0)),
+		Body: `{"date":"2026-06-12","location":"left knee","severity":"severe","status":"active","restricted_activities":["running"]}`,
+	}))
+	a.Get("/readiness").Want(http.StatusOK, "Go easy, or rest", "Left knee: a severe injury since 12 Jun 2026, which rules out running.")
 }
 
 // The pages of TestEveryPageInABrowser have too little training to draw.
