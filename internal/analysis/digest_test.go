@@ -113,6 +113,21 @@ func TestPoolSwim(t *testing.T) {
 	near(t, "load without the rests", scored(w).Load, 7.61, 0)
 }
 
+func TestAHardSwimIsNotEasyByItsHeartRate(t *testing.T) {
+	all := func(scale float64, bin int) fitness.Histogram {
+		return fitness.Histogram{Scale: scale, First: bin, Seconds: []int32{1800}}
+	}
+	swim := fitness.Digest{Sport: fitness.Swimming, Seconds: 1800, Histograms: map[fitness.Channel]fitness.Histogram{
+		fitness.HeartRate: all(1, 125), fitness.Speed: all(100, 100),
+	}}
+	limits := Limits{Zones: []Zones{
+		{Channel: fitness.HeartRate, Floors: []float64{138, 153, 160, 170}}, {Channel: fitness.Speed, Floors: []float64{0.87, 0.94, 0.98, 1.04}},
+	}}
+	if split := Score(swim, limits).Split; split != (fitness.Split{0, 0, 1800}) {
+		t.Errorf("got %v", split)
+	}
+}
+
 func TestIntervals(t *testing.T) {
 	noisy := func(level func(int) float64, by float64) func(int) float64 {
 		return func(s int) float64 { return level(s) * (1 + by*math.Sin(float64(s)*2.1)) }

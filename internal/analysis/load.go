@@ -107,6 +107,7 @@ func heartLoad(d fitness.Digest, l Limits) *float64 {
 
 // zoneTimes also splits the time by intensity: by the first of heart rate, power
 // and pace that covers half of it, or else all of it by the average heart rate.
+// The heart beats slower in water than its zones expect, so a swim's pace comes first.
 func zoneTimes(d fitness.Digest, l Limits) (times []fitness.ZoneTime, split fitness.Split) {
 	for _, zones := range l.Zones {
 		h, recorded := d.Histograms[zones.Channel]
@@ -125,7 +126,8 @@ func zoneTimes(d fitness.Digest, l Limits) (times []fitness.ZoneTime, split fitn
 		for zone, seconds := range time.Seconds {
 			own[levelOf(zone)] += seconds
 		}
-		if times = append(times, time); split.Total() == 0 && zones.Channel != fitness.Ventilation && 2*own.Total() >= d.Seconds {
+		first := split.Total() == 0 || d.Sport == fitness.Swimming && zones.Channel == fitness.Speed
+		if times = append(times, time); first && zones.Channel != fitness.Ventilation && 2*own.Total() >= d.Seconds {
 			split = own
 		}
 	}

@@ -127,12 +127,16 @@ func CriticalSpeed(curve []fitness.Best, sport fitness.Sport) *Critical {
 }
 
 func believableFit(efforts []fitness.Best, leastReserve, mostReserve float64) *Critical {
+	longer := slices.DeleteFunc(slices.Clone(efforts), func(e fitness.Best) bool { return e.Over <= 1200 })
 	efforts = slices.DeleteFunc(efforts, func(e fitness.Best) bool { return e.Over < 120 || e.Over > 1200 })
 	if len(efforts) < 3 || efforts[len(efforts)-1].Over < 2.5*efforts[0].Over {
 		return nil
 	}
-	if fit, ok := FitCritical(efforts); ok && fit.Rate > 0 && fit.Reserve >= leastReserve && fit.Reserve <= mostReserve {
-		return &fit
+	fit, ok := FitCritical(efforts)
+	// The model overrates long efforts, so one that beats it shows that the short ones were not all out.
+	beaten := slices.ContainsFunc(longer, func(e fitness.Best) bool { return e.Value > 1.001*(fit.Rate*e.Over+fit.Reserve) })
+	if !ok || beaten || fit.Rate <= 0 || fit.Reserve < leastReserve || fit.Reserve > mostReserve {
+		return nil
 	}
-	return nil
+	return &fit
 }

@@ -57,6 +57,9 @@ func TestCriticalPowerNeedsAllOutEfforts(t *testing.T) {
 	if CriticalPower(easy) != nil || CriticalPower(model[:6]) != nil {
 		t.Error("easy or short efforts give a critical power")
 	}
+	if CriticalPower(append(model[:10:10], fitness.Best{Over: 3600, Value: 260})) != nil {
+		t.Error("a fit that an hour's effort beats gives a critical power")
+	}
 	// 4 m/s and 200 m.
 	speed := CriticalSpeed([]fitness.Best{{Over: 400, Value: 70}, {Over: 800, Value: 150}, {Over: 1000, Value: 200}, {Over: 3000, Value: 700}}, fitness.Running)
 	near(t, "critical speed", &speed.Rate, 4, 1e-9)

@@ -254,7 +254,11 @@ func (v View) rankSleeps(accounts []session) []session {
 			counted.stages = other.stages
 		}
 	}
-	return append([]session{counted}, slices.DeleteFunc(rest, func(s session) bool { return s.source == counted.source && s.AsleepS == nil })...)
+	// A source's own stages and time in bed are no second account of its summary.
+	summed := accounts[0].stages == nil
+	return append([]session{counted}, slices.DeleteFunc(rest, func(s session) bool {
+		return s.source == counted.source && (s.AsleepS == nil || summed && s.stages != nil)
+	})...)
 }
 
 func (v View) isNap(s fitness.Sleep) bool {

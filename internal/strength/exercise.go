@@ -49,15 +49,37 @@ func (s *Service) UpdateExercise(ctx context.Context, viewer history.Viewer, whi
 	if edit.Name == nil && edit.Muscles == nil && edit.Equipment == nil && edit.Photo == nil && !edit.RemovePhoto {
 		return Change[gymtimer.Exercise]{}, nothingToChange("name, muscleGroups, equipment, photoData, removePhoto")
 	}
-	return write(ctx, s, viewer, gymtimer.ExerciseArea, func(l gymtimer.Library, b *gymtimer.Batch) (func(gymtimer.Library) gymtimer.Exercise, error) {
+	area := gymtimer.ExerciseArea
+	if edit.Name != nil { // a new name changes the templates that use it
+		area = gymtimer.TemplateArea
+	}
+	return write(ctx, s, viewer, area, func(l gymtimer.Library, b *gymtimer.Batch) (func(gymtimer.Library) gymtimer.Exercise, error) {
 		was, err := exercisesOf(l).find(which)
 		if err != nil {
 			return nil, err
 		}
 		wanted := edit.applied(was)
+		if slots := slotsOf(l, was.Ref, wanted.Name); wanted.Name != was.Name && len(slots) > 0 {
+			if err := s.pass(ctx, viewer, gymtimer.Template{Slots: slots}, l); err != nil {
+				return nil, err
+			}
+		}
 		b.UpdateExercise(was, wanted, edit.Photo)
 		return exerciseAt(was.Ref), exercisesOf(l).free(wanted.Name, was.Name)
 	})
+}
+
+// slotsOf lists an exercise's slots in all templates, as they would be under a name.
+func slotsOf(l gymtimer.Library, ref, name string) (slots []gymtimer.Slot) {
+	for _, template := range l.Templates {
+		for _, slot := range template.Slots {
+			if slot.ExerciseRef == ref {
+				slot.ExerciseName = name
+				slots = append(slots, slot)
+			}
+		}
+	}
+	return slots
 }
 
 // DeleteExercise deletes one that no template uses. Workouts keep their copy of its name.

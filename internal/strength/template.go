@@ -11,8 +11,8 @@ import (
 	"github.com/musette/musette/internal/provider/gymtimer"
 )
 
-// Gate sees each template whose exercises are about to be saved, with the library
-// that its slots refer to. An error stops the write and goes to the agent.
+// Gate sees what is about to change of a template, its name or its slots, with the
+// library that the slots refer to. An error stops the write and goes to the agent.
 type Gate func(ctx context.Context, viewer history.Viewer, template gymtimer.Template, library gymtimer.Library) error
 
 // TemplateEdit is a template's new values. Nil leaves one as it is.
@@ -29,8 +29,11 @@ func (s *Service) draft(ctx context.Context, viewer history.Viewer, l gymtimer.L
 	if assign(&wanted.Name, edit.Name); edit.DurationS != nil {
 		wanted.DurationS = edit.DurationS
 	}
-	if err := templatesOf(l).free(wanted.Name, was.Name); err != nil || edit.Slots == nil {
+	if err := templatesOf(l).free(wanted.Name, was.Name); err != nil || edit.Slots == nil && wanted.Name == was.Name {
 		return wanted, err
+	}
+	if edit.Slots == nil {
+		return wanted, s.pass(ctx, viewer, gymtimer.Template{Name: wanted.Name}, l)
 	}
 	if len(edit.Slots) > gymtimer.MaxSlots {
 		return wanted, fitness.FieldErrorf("exercises", "exercises must have 1 to %d entries.", gymtimer.MaxSlots)
@@ -43,10 +46,14 @@ func (s *Service) draft(ctx context.Context, viewer history.Viewer, l gymtimer.L
 		}
 		wanted.Slots[i].ExerciseRef, wanted.Slots[i].ExerciseName = exercise.Ref, exercise.Name
 	}
+	return wanted, s.pass(ctx, viewer, wanted, l)
+}
+
+func (s *Service) pass(ctx context.Context, viewer history.Viewer, changed gymtimer.Template, l gymtimer.Library) error {
 	if s.Gate == nil {
-		return wanted, nil
+		return nil
 	}
-	return wanted, s.Gate(ctx, viewer, wanted, l)
+	return s.Gate(ctx, viewer, changed, l)
 }
 
 func templateAt(ref string) func(gymtimer.Library) gymtimer.Template {

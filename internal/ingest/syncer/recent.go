@@ -124,5 +124,8 @@ func handOver(ctx context.Context, tx *store.Store, row store.Connection, feed p
 		state.Holes = append(state.Holes, connection.Hole{From: window.From, To: window.To})
 	}
 	past.Feeds[feed.Name], past.Finished = state, false
+	if after := missed[0].To + 1; feed.Depth == 0 && (past.Reached == nil || *past.Reached < after) {
+		past.Reached = &after
+	}
 	return tx.SetTaskProgress(ctx, row, store.TaskPast, past.String())
 }

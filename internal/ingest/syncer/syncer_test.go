@@ -131,7 +131,15 @@ func TestALongBreakIsMadeUpAfterToday(t *testing.T) {
 		}
 	})
 	w.vendor.takeAsked()
-	w.after(90 * 24 * time.Hour)
+	w.Advance(90 * 24 * time.Hour)
+	// The days in between must not pass for read before the backfill has had them.
+	w.vendor.Script(func(n int, _ *http.Request) simulator.Fault {
+		if b := w.Status(toy).Backfill; n == 2 && (b == nil || b.Reached.String() != "2026-08-14") {
+			t.Errorf("after the first feed the backfill is %+v", b)
+		}
+		return nil
+	})
+	w.Work()
 	if asked := w.vendor.takeAsked(); asked[0] != "steps 2026-08-14 2026-09-14" || w.count("day steps") != 19 || w.Status(toy).State != connection.Healthy {
 		t.Errorf("asked %v, and has %d days", asked, w.count("day steps"))
 	}

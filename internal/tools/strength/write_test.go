@@ -128,6 +128,22 @@ func TestWritingNutrition(t *testing.T) {
 	a.fails("delete_nutrition_plan", `{}`, "not_found", "no nutrition plan")
 }
 
+func TestRenamingPassesTheGate(t *testing.T) {
+	a := newAthlete(t)
+	a.service.Gate = func(_ context.Context, _ history.Viewer, template gymtimer.Template, _ gymtimer.Library) error {
+		if template.Name == "Jumps" || len(template.Slots) > 0 && template.Slots[0].ExerciseName == "Box Jump" {
+			return fitness.Errorf(fitness.Forbidden, "Not with that knee.")
+		}
+		return nil
+	}
+	a.call("create_exercise", `{"name":"Harmless","muscleGroups":[],"equipment":[]}`)
+	a.call("save_workout_template", `{"name":"Gentle","exercises":[{"exerciseNameOrId":"Harmless","targetSets":2,"targetReps":5,"restSeconds":60}]}`)
+	a.fails("update_exercise", `{"exercise":"Harmless","name":"Box Jump"}`, "forbidden", "knee")
+	a.fails("update_workout_template_name", `{"template":"Gentle","newName":"Jumps"}`, "forbidden", "knee")
+	a.call("update_exercise", `{"exercise":"Harmless","name":"Still Harmless"}`)
+	a.call("update_workout_template_name", `{"template":"Gentle","newName":"Still Gentle"}`)
+}
+
 func TestBadInputWritesNothing(t *testing.T) {
 	a := newAthlete(t)
 	a.service.Gate = func(_ context.Context, _ history.Viewer, template gymtimer.Template, _ gymtimer.Library) error {
