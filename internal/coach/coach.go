@@ -73,7 +73,12 @@ const (
 // Agent is the actor of a tool call, a prompt or a resource.
 func Agent(caller account.Caller) Actor {
 	viewer := history.Viewer{User: caller.User.ID, Zone: caller.User.Zone(), Location: caller.Grant.Access.Location}
-	return Actor{Viewer: viewer, Grant: caller.Grant.ID, Name: caller.Grant.Name}
+	name := caller.Grant.Name
+	// An OAuth client chooses its own name, and must not pass for one of the other two.
+	if slug := fitness.Slug(name); slug == "athlete" || slug == "musette" || slug == "you" {
+		name = "an agent named " + name
+	}
+	return Actor{Viewer: viewer, Grant: caller.Grant.ID, Name: name}
 }
 
 // Athlete is the user, signed in to the site. Only pages may call it: its

@@ -64,6 +64,10 @@ func TestNights(t *testing.T) {
 		{"one source counts", "", twoWatches, "+0 Garmin 6.5 deep=1 (Watch) (App)"},
 		{"the pinned one among the staged", watch.Label(), twoWatches, "+0 Watch 6 deep=0 awake=0 (Garmin) (App)"},
 		{"staged before pinned", app.Label(), twoWatches, "+0 Garmin 6.5 deep=1 (Watch) (App)"},
+		{"a source's stages are no second account of its summary", "", func(d delivery) {
+			d.stage(garmin, deep, -1, 6)
+			d.took(d.Sleep(garmin, fitness.Sleep{Start: hour(-1), End: hour(6), OffsetS: fitness.NoOffset, AsleepS: new(6.5 * 3600), DeepS: new(3600.0)}))
+		}, "+0 Garmin 6.5 deep=1"},
 		{"a watch that ran flat", "", func(d delivery) {
 			d.stage(watch, deep, -1, 0.5)
 			d.stage(app, asleep, -1, 7)
