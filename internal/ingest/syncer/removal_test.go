@@ -19,6 +19,7 @@ func TestRemovingAUserWaitsForASyncsWrite(t *testing.T) {
 	w.Must(w.DB.Transaction(t.Context(), func(tx *store.Store) error {
 		var pid string
 		w.Must(tx.SQLTx().QueryRowContext(t.Context(), "SELECT pg_backend_pid()::text").Scan(&pid))
+		w.Must(tx.LockHistory(t.Context(), w.User.ID))
 		_, err := tx.Gate(t.Context(), row)
 		w.Must(err)
 		w.Must(tx.SetTaskProgress(t.Context(), row, store.TaskPast, "{}"))
