@@ -54,6 +54,7 @@ func accessRules() map[string]rule {
 	password := url.QueryEscape(accounttest.Password)
 	rules := map[string]rule{
 		"GET /healthz":      {class: public},
+		"GET /readyz":       {class: public},
 		"GET /static/:name": {class: public, id: "asset"},
 		"GET /signin":       {class: public},
 		"POST /signin":      {class: public, form: "email=stranger@example.com&password=" + password},

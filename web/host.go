@@ -17,7 +17,7 @@ import (
 func (s *Server) checkHost(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		name := askedHost(c).Hostname()
-		if c.Path() == healthPath || strings.EqualFold(name, s.PublicURL.Hostname()) || isLoopback(name) {
+		if isProbe(c) || strings.EqualFold(name, s.PublicURL.Hostname()) || isLoopback(name) {
 			return next(c)
 		}
 		// Plain text, because the stylesheet would be refused as well.

@@ -22,13 +22,17 @@ func (s *Server) logRequest(next echo.HandlerFunc) echo.HandlerFunc {
 		if err != nil {
 			c.Error(err)
 		}
-		status := c.Response().Status
+		method, route := knownMethod(c.Request().Method), cmp.Or(c.Path(), "unknown")
+		status, took := c.Response().Status, s.Now().Sub(start)
+		if s.Observe != nil {
+			s.Observe(method, route, status, took)
+		}
 		attrs := []slog.Attr{
-			slog.String("method", knownMethod(c.Request().Method)),
-			slog.String("route", cmp.Or(c.Path(), "unknown")),
+			slog.String("method", method),
+			slog.String("route", route),
 			slog.Int("status", status),
 			slog.Int64("bytes", c.Response().Size),
-			slog.Int64("duration_ms", s.Now().Sub(start).Milliseconds()),
+			slog.Int64("duration_ms", took.Milliseconds()),
 		}
 		if current, ok := signedIn(c); ok {
 			attrs = append(attrs, slog.Int64("user", int64(current.User.ID)))
@@ -40,7 +44,7 @@ func (s *Server) logRequest(next echo.HandlerFunc) echo.HandlerFunc {
 		case err != nil && status == http.StatusInternalServerError:
 			level = slog.LevelError
 			attrs = append(attrs, slog.String("error", err.Error()))
-		case status == http.StatusOK && (c.Path() == healthPath || c.Path() == assetRoute || isPoll(c)):
+		case status == http.StatusOK && (isProbe(c) || c.Path() == assetRoute || isPoll(c)):
 			level = slog.LevelDebug
 		}
 		s.Log.LogAttrs(c.Request().Context(), level, "request", attrs...)

@@ -21,6 +21,7 @@ func (s *Server) routes() {
 
 	// Anyone.
 	to.open.GET(healthPath, s.health)
+	to.open.GET(readyPath, s.ready)
 	to.open.GET(assetRoute, serveAsset)
 	to.visitor.GET("/signin", s.signInPage)
 	to.visitor.POST("/signin", s.signIn)

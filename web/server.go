@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/sessions"
@@ -40,6 +41,8 @@ type Config struct {
 	BodyTimeout time.Duration
 	// Banner is a notice on every page. Optional.
 	Banner string
+	// Observe hears of each answered request, with its route's pattern. Optional.
+	Observe func(method, route string, status int, took time.Duration)
 
 	Accounts    *account.Service
 	History     *history.Service
@@ -59,9 +62,10 @@ type Config struct {
 type Server struct {
 	Config
 
-	echo    *echo.Echo
-	cookies *sessions.CookieStore
-	origins *http.CrossOriginProtection
+	echo     *echo.Echo
+	cookies  *sessions.CookieStore
+	origins  *http.CrossOriginProtection
+	draining atomic.Bool
 }
 
 // New returns the site.

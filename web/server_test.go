@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/static"
 	"github.com/musette/musette/web"
 	"github.com/musette/musette/web/webtest"
@@ -26,7 +27,7 @@ func publicAt(scheme, host string) func(*web.Config) {
 
 func TestHealth(t *testing.T) {
 	t.Parallel()
-	site := webtest.Start(t)
+	site := webtest.StartIdle(t, ingest.DefaultLimits())
 	if page := site.Visitor().Get("/healthz").Want(http.StatusOK); page.Body != `{"status":"ok"}` || page.Header.Get("Set-Cookie") != "" {
 		t.Errorf("got %q with %v", page.Body, page.Header)
 	}

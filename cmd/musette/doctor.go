@@ -54,7 +54,12 @@ func (w world) readInstallation() doctor.Installation {
 	publicURL, urlErr := s.publicURL()
 	proxies, proxyErr := s.trustedProxies()
 	_, logErr := s.logger(io.Discard)
-	refusals := []error{readErr, urlErr, proxyErr, logErr, w.oauthRefusal(), w.signInRefusal(publicURL), connection.CheckSettings(w.providers, w.env.get)}
+	_, metricsErr := s.metricsAddress()
+	_, drainErr := s.drainDelay()
+	refusals := []error{
+		readErr, urlErr, proxyErr, logErr, metricsErr, drainErr,
+		w.oauthRefusal(), w.signInRefusal(publicURL), connection.CheckSettings(w.providers, w.env.get),
+	}
 	return doctor.Installation{
 		BadSettings: slices.DeleteFunc(refusals, func(err error) bool { return err == nil }),
 		PublicURL:   publicURL, TrustsProxy: len(proxies) > 0,

@@ -26,10 +26,19 @@ func (serveCommand) Run(ctx context.Context, con console) error {
 		if err != nil {
 			return err
 		}
+		delay, err := a.settings.drainDelay()
+		if err != nil {
+			return err
+		}
 		listeners, err := a.listen()
 		if err != nil {
 			return err
 		}
+		stopMetrics, err := a.serveMetrics(site)
+		if err != nil {
+			return err
+		}
+		defer stopMetrics()
 		token, err := a.accounts.SetupLink(ctx)
 		if err != nil {
 			return err
@@ -38,7 +47,7 @@ func (serveCommand) Run(ctx context.Context, con console) error {
 		if token != "" {
 			fmt.Fprintf(con.out, "Open this link to become the admin. It works once:\n\n  %s\n\n", a.link(token))
 		}
-		return a.serve(ctx, site, listeners)
+		return a.serve(a.afterDraining(ctx, site, delay), site, listeners)
 	})
 }
 
@@ -82,14 +91,19 @@ func (a *app) listen() ([]net.Listener, error) {
 	return listeners, nil
 }
 
+// httpServer has no ReadTimeout: the site sets the deadline of each body, since
+// an upload may take hours.
+func (a *app) httpServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler: handler, ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
+	}
+}
+
 // serve answers requests and works jobs until ctx ends. Requests under way
 // then finish, and running jobs are put back for the next start.
 func (a *app) serve(ctx context.Context, site http.Handler, listeners []net.Listener) error {
-	// The site sets the deadline of each body, since an upload may take hours.
-	server := &http.Server{
-		Handler: site, ReadHeaderTimeout: 20 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
-		ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelWarn),
-	}
+	server := a.httpServer(site)
 	group, ctx := errgroup.WithContext(ctx)
 	for _, listener := range listeners {
 		group.Go(func() error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net"
 	"net/netip"
 	"net/url"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // settings are the environment variables; docs/settings.md explains them.
@@ -26,6 +28,8 @@ type settings struct {
 	SecretKey      string   `env:"MUSETTE_SECRET_KEY"`
 	OldSecretKeys  []string `env:"MUSETTE_OLD_SECRET_KEYS"`
 	TrustedProxies []string `env:"MUSETTE_TRUSTED_PROXIES"`
+	MetricsAddress string   `env:"MUSETTE_METRICS_ADDRESS"`
+	DrainDelay     string   `env:"MUSETTE_DRAIN_DELAY" envDefault:"0s"`
 	MCPKey         string   `env:"MUSETTE_MCP_KEY"`
 	LogLevel       string   `env:"MUSETTE_LOG_LEVEL" envDefault:"info"`
 	LogFormat      string   `env:"MUSETTE_LOG_FORMAT" envDefault:"text"`
@@ -33,7 +37,7 @@ type settings struct {
 
 // publicURL is the address that people use.
 func (s settings) publicURL() (*url.URL, error) {
-	if port, err := strconv.ParseUint(s.Port, 10, 16); err != nil || port == 0 {
+	if !isPort(s.Port) {
 		return nil, fmt.Errorf("PORT is %q; set it to a number from 1 to 65535", s.Port)
 	}
 	address, err := url.Parse(cmp.Or(strings.TrimSpace(s.URL), "http://localhost:"+s.Port))
@@ -44,6 +48,11 @@ func (s settings) publicURL() (*url.URL, error) {
 	// Browsers spell an origin in lower case and without the scheme's own port.
 	host := strings.TrimSuffix(strings.ToLower(address.Host), map[string]string{"http": ":80", "https": ":443"}[address.Scheme])
 	return &url.URL{Scheme: address.Scheme, Host: host}, nil
+}
+
+func isPort(text string) bool {
+	port, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && port != 0
 }
 
 func isLocal(address *url.URL) bool {
@@ -65,6 +74,23 @@ func (s settings) trustedProxies() ([]netip.Prefix, error) {
 		prefixes = append(prefixes, prefix)
 	}
 	return prefixes, nil
+}
+
+// metricsAddress is empty while metrics are off.
+func (s settings) metricsAddress() (string, error) {
+	_, port, _ := net.SplitHostPort(s.MetricsAddress)
+	if s.MetricsAddress != "" && !isPort(port) {
+		return "", fmt.Errorf("MUSETTE_METRICS_ADDRESS is %q; set it to an interface and a port, such as 127.0.0.1:9464", s.MetricsAddress)
+	}
+	return s.MetricsAddress, nil
+}
+
+func (s settings) drainDelay() (time.Duration, error) {
+	delay, err := time.ParseDuration(s.DrainDelay)
+	if err != nil || delay < 0 {
+		return 0, fmt.Errorf("MUSETTE_DRAIN_DELAY is %q; set it to a time with its unit, such as 5s", s.DrainDelay)
+	}
+	return delay, nil
 }
 
 func (s settings) logger(to io.Writer) (*slog.Logger, error) {
