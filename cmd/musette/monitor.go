@@ -25,6 +25,7 @@ func (a *app) serveMetrics(site *web.Server) (stop func(), err error) {
 	}
 	metrics := telemetry.New(a.db, a.connections, version(), a.log)
 	site.Observe = metrics.Request
+	site.Tools.Observe(metrics.ToolCall)
 	server := a.httpServer(metrics)
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -21,11 +21,16 @@ const deadline = 25 * time.Second
 // to validate, spend, run, limit the size and log.
 func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.CallToolResult, error) {
 	request, started := requestOf(ctx), time.Now()
+	outcome := account.OutcomeOK
+	if s.observe != nil {
+		defer func() { s.observe(tool.Name, outcome, time.Since(started)) }()
+	}
 	if request.finish {
 		ctx = context.WithoutCancel(ctx)
 	}
 	call, err := request.identify(ctx)
 	if err != nil {
+		outcome = outcomeOf(err)
 		return s.failed(ctx, tool, err), nil
 	}
 	tool, run, failure := s.prepare(call.Grant.Access, tool, arguments)
@@ -36,6 +41,7 @@ func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.Cal
 		admit = s.accounts.Throttle
 	}
 	if err := admit(ctx, call.Caller); err != nil {
+		outcome = outcomeOf(err)
 		if limit, ok := errors.AsType[*account.LimitError](err); ok {
 			request.refused(limit)
 			return nil, server.NewHandlerError(limitReply{limit})
@@ -47,19 +53,22 @@ func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.Cal
 	if failure == nil {
 		text, failure = execute(ctx, run, call)
 	}
-	result, outcome := textAndStructure(text), account.OutcomeOK
+	result := textAndStructure(text)
 	if failure != nil {
-		result, outcome = s.failed(ctx, tool, failure), string(fitness.AsError(failure).Code)
+		result, outcome = s.failed(ctx, tool, failure), outcomeOf(failure)
 	}
 	// No data leaves without a line in its owner's log.
 	if err := s.accounts.Record(ctx, call.Caller, account.Call{Tool: tool.Name, Duration: time.Since(started), Outcome: outcome}); err != nil {
 		s.log.Error("cannot log a tool call", "tool", tool.Name, "error", err)
 		if !tool.Write {
+			outcome = outcomeOf(err)
 			return errorResult(err), nil
 		}
 	}
 	return result, nil
 }
+
+func outcomeOf(err error) string { return string(fitness.AsError(err).Code) }
 
 // prepare validates a call, and returns the tool that it is really for.
 func (s *Server) prepare(access account.Access, tool *entry, arguments any) (*entry, work, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -29,6 +30,7 @@ type Server struct {
 	mcp       *server.MCPServer
 	transport *server.StreamableHTTPServer
 	watcher   Watcher
+	observe   func(tool, outcome string, took time.Duration)
 }
 
 // entry is a tool that is ready to be listed and called.
@@ -93,6 +95,10 @@ func (s *Server) granted(ctx context.Context, all []mcp.Tool) []mcp.Tool {
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(tool mcp.Tool) bool { return !s.tools[tool.Name].listedFor(call.Grant.Access) })
 }
+
+// Observe has every call reported, refused ones too, with the tool's declared
+// name and account.OutcomeOK or an error's code. Set it before serving.
+func (s *Server) Observe(observe func(tool, outcome string, took time.Duration)) { s.observe = observe }
 
 // Counts says how many tools each toolset has.
 func (s *Server) Counts() map[account.Toolset]int {
