@@ -25,6 +25,9 @@ import (
 const asProgram = "RUN_AS_MUSETTE"
 
 func TestMain(m *testing.M) {
+	if playRole(os.Getenv(asProgram)) {
+		return
+	}
 	if os.Getenv(asProgram) != "" {
 		main()
 		return

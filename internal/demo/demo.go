@@ -17,7 +17,6 @@ import (
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/demo/athlete"
 	"github.com/musette/musette/internal/fitness"
-	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/weather"
 	"github.com/musette/musette/internal/weather/weathersim"
 )
@@ -32,9 +31,9 @@ const (
 // Label tells people and agents what they are looking at.
 const Label = "This is a demo: the athlete and all data are made up."
 
-// vendor is a simulator that is being served, and the real client pointed at it.
+// vendor is a simulator that is being served.
 type vendor struct {
-	client provider.Provider
+	name string
 	// settings are what an admin would put in the environment.
 	settings map[string]string
 	// hint tells a user how to sign in again in the browser.
@@ -44,6 +43,7 @@ type vendor struct {
 
 // Vendors are the running simulators.
 type Vendors struct {
+	Addresses
 	// Weather forecasts for any point, and finds only the town nearest to the athlete.
 	Weather *weather.Client
 
@@ -73,11 +73,6 @@ func Start(a *athlete.Athlete, now func() time.Time) (*Vendors, error) {
 // Close stops the simulators.
 func (v *Vendors) Close() error { return errors.Join(each(v.servers, (*http.Server).Close)...) }
 
-// Providers returns the clients.
-func (v *Vendors) Providers() []provider.Provider {
-	return each(v.all, func(one vendor) provider.Provider { return one.client })
-}
-
 // Settings are the environment variables that register the server with the simulators.
 func (v *Vendors) Settings() map[string]string {
 	settings := map[string]string{}
@@ -89,15 +84,14 @@ func (v *Vendors) Settings() map[string]string {
 
 // Hints says for each vendor how to connect it again in the browser.
 func (v *Vendors) Hints() []string {
-	return each(v.all, func(one vendor) string { return fitness.ProviderName(one.client.Info().Name) + ": " + one.hint })
+	return each(v.all, func(one vendor) string { return fitness.ProviderName(one.name) + ": " + one.hint })
 }
 
 // Connect signs a user in to every simulator.
 func (v *Vendors) Connect(ctx context.Context, connections *connection.Service, user fitness.UserID) error {
 	for _, one := range v.all {
-		name := one.client.Info().Name
-		if err := one.signIn(signIn{ctx, connections, user, name}); err != nil {
-			return fmt.Errorf("cannot sign in to the simulator of %s: %w", fitness.ProviderName(name), err)
+		if err := one.signIn(signIn{ctx, connections, user, one.name}); err != nil {
+			return fmt.Errorf("cannot sign in to the simulator of %s: %w", fitness.ProviderName(one.name), err)
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/musette/musette/internal/demo/athlete"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/provider/garmin"
 	"github.com/musette/musette/internal/provider/garmin/garminsim"
 	"github.com/musette/musette/internal/provider/gymtimer"
@@ -16,7 +17,18 @@ import (
 	"github.com/musette/musette/internal/provider/withings/withingssim"
 )
 
-// No simulator here has a rate limit, so no client is given a pace.
+// Addresses are where the simulators are served. Another process can make its clients from them.
+type Addresses struct{ Garmin, Withings, Tymewear, TymewearFiles, GymTimer string }
+
+// Providers returns the clients. No simulator here has a rate limit, so none is given a pace.
+func (a Addresses) Providers() []provider.Provider {
+	return []provider.Provider{
+		garmin.New(garmin.Config{BaseURL: garminsim.BaseURL(a.Garmin)}),
+		withings.New(withings.Config{AccountURL: a.Withings, APIURL: a.Withings}),
+		tymewear.New(tymewear.Config{APIURL: a.Tymewear, FilesURL: a.TymewearFiles}),
+		gymtimer.New(gymtimer.Config{BaseURL: a.GymTimer, AssetDomain: cloudkitsim.AssetDomain}),
+	}
+}
 
 func (v *Vendors) garmin() (vendor, error) {
 	simulator := garminsim.New(v.now)
@@ -26,9 +38,10 @@ func (v *Vendors) garmin() (vendor, error) {
 			account.Activities, account.Records = append(account.Activities, garminActivities(w)...), withRecords(account.Records, w)
 		})
 	})))
+	v.Garmin = address
 	return vendor{
-		client: garmin.New(garmin.Config{BaseURL: garminsim.BaseURL(address)}),
-		hint:   Email + ", password " + Password + ", code " + mfaCode,
+		name: fitness.ProviderGarmin,
+		hint: Email + ", password " + Password + ", code " + mfaCode,
 		signIn: func(s signIn) error {
 			_, err := s.submit("password", "email", Email, "password", Password)
 			if err == nil {
@@ -45,8 +58,9 @@ func (v *Vendors) withings() (vendor, error) {
 	address, err := v.serve(v.fed(simulator, func(day fitness.Date, isNew func(time.Time) bool) {
 		simulator.Change(withingsUser, func(account *withingssim.Account) { addWithingsDay(account, v.athlete, day, isNew) })
 	}))
+	v.Withings = address
 	return vendor{
-		client:   withings.New(withings.Config{AccountURL: address, APIURL: address}),
+		name:     fitness.ProviderWithings,
 		settings: map[string]string{"MUSETTE_WITHINGS_CLIENT_ID": clientID, "MUSETTE_WITHINGS_CLIENT_SECRET": clientSecret},
 		hint:     "press Allow",
 		signIn: func(s signIn) error {
@@ -73,9 +87,10 @@ func (v *Vendors) tymewear() (vendor, error) {
 	})))
 	files, filesErr := v.serve(simulator.Files())
 	simulator.SetFilesURL(files)
+	v.Tymewear, v.TymewearFiles = address, files
 	return vendor{
-		client: tymewear.New(tymewear.Config{APIURL: address, FilesURL: files}),
-		hint:   Email + ", password " + Password,
+		name: fitness.ProviderTymeWear,
+		hint: Email + ", password " + Password,
 		signIn: func(s signIn) error {
 			_, err := s.submit("password", "email", Email, "password", Password)
 			return err
@@ -92,8 +107,9 @@ func (v *Vendors) gymtimer() (vendor, error) {
 			phone.Save(gymSession(w))
 		}
 	})))
+	v.GymTimer = address
 	return vendor{
-		client:   gymtimer.New(gymtimer.Config{BaseURL: address, AssetDomain: cloudkitsim.AssetDomain}),
+		name:     fitness.ProviderGymTimer,
 		settings: map[string]string{"MUSETTE_GYMTIMER_API_TOKEN": cloudkitsim.APIToken},
 		hint:     "Apple ID " + Email + ", weights in kilograms",
 		signIn: func(s signIn) error {

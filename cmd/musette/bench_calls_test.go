@@ -1,0 +1,128 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/musette/musette/internal/store"
+	"github.com/musette/musette/internal/tools/toolstest"
+)
+
+const warmUp = time.Second
+
+// BenchmarkServerRate compares the everyday mix with a tool that does nothing.
+func BenchmarkServerRate(b *testing.B) {
+	c, baseline := openClub(b, roster{members: 10, years: 2}), freshInstall(b).with(asProgram+"="+asBare)
+	baseline.serve()
+	mix, bare := &meter{target: c.mix()}, &meter{target: targetOf(baseline, c.keys, everyday{tool: "nothing", arguments: `{}`})}
+	flatOut().during(b, bare.target, warmUp)
+	flatOut().during(b, mix.target, warmUp)
+	spent, logged := c.ledger()
+	for b.Loop() {
+		for range 3 {
+			bare.turn(b, time.Second)
+			mix.turn(b, time.Second)
+		}
+	}
+	if nowSpent, nowLogged := c.ledger(); nowSpent-spent != mix.calls || nowLogged-logged != mix.calls {
+		b.Fatalf("of %d calls, %d were charged and %d logged", mix.calls, nowSpent-spent, nowLogged-logged)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(mix.perSecond(), "calls/s")
+	b.ReportMetric(bare.perSecond(), "no-op/s")
+	b.ReportMetric(mix.perSecond()/bare.perSecond(), "x-no-op")
+}
+
+// ledger counts everyone's calls, by their quotas and by the log.
+func (c *club) ledger() (spent, logged int) {
+	db, err := store.Open(c.Context(), c.place.DatabaseURL, c.place.DataDir)
+	c.must(err)
+	defer db.Close()
+	c.must(db.Pool().QueryRow("SELECT (SELECT SUM(calls) FROM usage_days), (SELECT COUNT(*) FROM calls)").Scan(&spent, &logged))
+	return spent, logged
+}
+
+func BenchmarkServerTenYears(b *testing.B) {
+	compareClubs(b, roster{members: 10, years: 1}, roster{members: 10, years: 10})
+}
+
+func BenchmarkServerThousandUsers(b *testing.B) {
+	compareClubs(b, roster{members: 10, years: 1, days: 90}, roster{members: 1000, years: 1, days: 90})
+}
+
+// compareClubs reports what the mix and each of its calls cost in a large club, against a small one.
+func compareClubs(b *testing.B, smaller, larger roster) {
+	small, large := openClub(b, smaller).mix(), openClub(b, larger).mix()
+	pairs := map[string][2]*meter{"mix": {{target: small}, {target: large}}}
+	for n, call := range everydayMix(0) {
+		pairs[call.name] = [2]*meter{{target: small.only(n)}, {target: large.only(n)}}
+	}
+	flatOut().during(b, small, warmUp)
+	flatOut().during(b, large, 3*warmUp) // a key's first call writes more than its later ones
+	for b.Loop() {
+		for _, pair := range pairs {
+			for turn := range 4 {
+				pair[turn%2].turn(b, 400*time.Millisecond)
+			}
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	for name, pair := range pairs {
+		b.ReportMetric(pair[0].perSecond()/pair[1].perSecond(), "x-"+name)
+	}
+}
+
+// BenchmarkServerBusy makes the everyday calls on an idle server, and then while one
+// member uploads and imports 1.2 GB of XML and another's ten years are backfilled.
+func BenchmarkServerBusy(b *testing.B) {
+	path, truth := writeExport(b, 1500)
+	for _, f := range []traffic{flatOut(), {connections: 2, pause: 20 * time.Millisecond}} {
+		b.Run(fmt.Sprint(f.connections, "connections"), func(b *testing.B) {
+			c := openClub(b, roster{members: 10, years: 2})
+			mix := c.mix()
+			const newcomer = "newcomer@example.com"
+			c.run("user", "add", userEmail, "--daily-quota", "unlimited")
+			c.run("user", "add", newcomer, "--daily-quota", "unlimited")
+			importer := c.agent("--upload", "--toolsets", "core")
+			syncer := toolstest.Agent{T: b, URL: importer.URL, Key: strings.TrimSpace(c.run("key", "create", newcomer))}
+			flatOut().during(b, mix, warmUp)
+			idle := f.during(b, mix, 8*time.Second)
+
+			_, err := fmt.Fprintln(c.connect, newcomer)
+			for c.must(err); activitiesOf(syncer) == 0; {
+				time.Sleep(100 * time.Millisecond)
+			}
+			before, done := activitiesOf(syncer), make(chan struct{})
+			go func() {
+				defer close(done)
+				if err := upload(c.url, importer.Key, path); err != nil {
+					b.Error(err)
+				}
+				for importer.Call("get_data_coverage", `{}`).Object["imports_waiting"] != nil {
+					time.Sleep(250 * time.Millisecond)
+				}
+			}()
+			var busy latencies
+			took := timed(func() { busy = f.until(b, mix, done) })
+			checkTotals(importer, truth)
+			synced := activitiesOf(syncer) - before
+			if garmin := toolstest.Rows(syncer.Call("get_data_coverage", `{}`).Object["connections"])[0]; garmin["state"] != "syncing" || synced == 0 {
+				b.Fatalf("the backfill did not run throughout: %v, with %v more activities", garmin, synced)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(len(busy)), "calls")
+			b.ReportMetric(took.Seconds(), "import-s")
+			b.ReportMetric(synced, "backfilled")
+			b.ReportMetric(idle.percentile(99).Seconds()*1000, "idle-p99-ms")
+			b.ReportMetric(busy.percentile(99).Seconds()*1000, "p99-ms")
+			b.ReportMetric(float64(busy.percentile(99))/float64(idle.percentile(99)), "x-idle-p99")
+			b.ReportMetric(float64(busy.percentile(50))/float64(idle.percentile(50)), "x-idle-median")
+		})
+	}
+}
+
+func activitiesOf(agent toolstest.Agent) float64 {
+	return agent.Call("list_activities", `{"limit":1,"to":"2026-01-01"}`).Object["total"].(float64)
+}
