@@ -6,7 +6,6 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/fitness"
-	"github.com/musette/musette/web"
 	"github.com/musette/musette/web/webtest"
 )
 
@@ -55,9 +54,4 @@ func (w *world) addSocialData(t *testing.T, owner webtest.Person) {
 	check(t, accounts.AskForAccess(ctx, "browser", arrival.NewcomerToken))
 	admin := must(accounts.UserByEmail(ctx, "admin@example.com"))(t)
 	w.ids["access request"] = fmt.Sprint(must(accounts.AccessRequests(ctx, admin))(t)[0].ID)
-}
-
-func socialOptions(t *testing.T) []func(*web.Config) {
-	_, option := webtest.WithSocial(t)
-	return []func(*web.Config){option}
 }

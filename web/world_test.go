@@ -29,8 +29,9 @@ const ownerEmail = "owner@example.com"
 
 // world is a site on which one user, the owner, has one of everything.
 type world struct {
-	site    *webtest.Site
-	ownerID fitness.UserID
+	site      *webtest.Site
+	providers *webtest.Social
+	ownerID   fitness.UserID
 	// ids fill the parameters of routes.
 	ids map[string]string
 	// markers are texts in the owner's data that nobody else may see.
@@ -48,8 +49,9 @@ type actor struct {
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
+	providers, social := webtest.WithSocial(t)
 	// No job runs, so only requests change the database.
-	site := webtest.StartIdle(t, ingest.DefaultLimits(), socialOptions(t)...)
+	site := webtest.StartIdle(t, ingest.DefaultLimits(), social)
 	owner, stranger, admin := site.AddUser(ownerEmail), site.AddUser("stranger@example.com"), site.AddAdmin("admin@example.com")
 	withKey := func(user account.User) actor {
 		key := accounttest.Key(t, site.Accounts, user, account.PresetEverything())
@@ -58,7 +60,7 @@ func newWorld(t *testing.T) *world {
 		return actor{client: site.WithKey(key)}
 	}
 	w := &world{
-		site: site, ownerID: owner.ID,
+		site: site, providers: providers, ownerID: owner.ID,
 		ids:      map[string]string{"asset": path.Base(static.URL("site.css")), "owner": fmt.Sprint(owner.ID)},
 		ownerKey: withKey(owner.User), strangerKey: withKey(stranger.User), adminKey: withKey(admin.User),
 	}
