@@ -62,7 +62,10 @@ func meanAndMax(values, weights []float64, countZeros bool) (mean, top *float64)
 	var sum, total, highest float64
 	for i, value := range values {
 		if isReading(value) && weights[i] > 0 && (countZeros || value != 0) {
-			sum, total, highest = sum+value*weights[i], total+weights[i], max(highest, value)
+			sum, total = sum+value*weights[i], total+weights[i]
+			if value > highest { // max minds NaN and the sign of zero, at twice the cost
+				highest = value
+			}
 		}
 	}
 	if total == 0 {

@@ -1,7 +1,6 @@
 package fitness
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -118,8 +117,8 @@ func (b *SamplesBuilder) Set(c Channel, value float64) {
 	if cap(col.values) < len(b.times) {
 		col.values = slices.Grow(col.values, cap(b.times)-len(col.values))
 	}
-	for len(col.values) < len(b.times) {
-		col.values = append(col.values, math.NaN())
+	if len(col.values) < len(b.times) {
+		col.values = padded(col.values, len(b.times)-1)[:len(b.times)]
 	}
 	col.values[len(b.times)-1] = value
 }
@@ -169,36 +168,45 @@ func (b *SamplesBuilder) Err() error {
 	return nil
 }
 
-// Samples returns what was collected, sorted by time.
+// Samples returns what was collected, sorted by time, and uses the builder up.
 func (b *SamplesBuilder) Samples() Samples {
-	order := make([]int, len(b.times))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(b.times[i], b.times[j]) })
-
-	out := Samples{Times: slices.Grow([]int64(nil), len(b.times))}
-	rowOf := make([]int, len(b.times))
-	for _, i := range order {
-		if n := len(out.Times); n == 0 || out.Times[n-1] != b.times[i] {
-			out.Times = append(out.Times, b.times[i])
-		}
-		rowOf[i] = len(out.Times) - 1
-	}
+	out := Samples{Times: b.times}
 	for channel, col := range b.columns {
-		if len(col.values) == 0 {
-			continue
+		if len(col.values) > 0 {
+			out.Series = append(out.Series, Series{channel, padded(col.values, len(b.times))})
 		}
-		values := slices.Repeat([]float64{math.NaN()}, len(out.Times))
-		for i, value := range col.values {
+	}
+	slices.SortFunc(out.Series, func(a, b Series) int { return a.Channel.Compare(b.Channel) })
+	if !slices.IsSorted(out.Times) { // At has already joined neighbours of one second
+		out.sort()
+	}
+	return out
+}
+
+func padded(values []float64, length int) []float64 {
+	for len(values) < length {
+		values = append(values, math.NaN())
+	}
+	return values
+}
+
+// sort orders the rows by time. Of those of one second, the later reading wins.
+func (s *Samples) sort() {
+	times := s.Times
+	s.Times = slices.Compact(slices.Sorted(slices.Values(times)))
+	rowOf := make([]int, len(times))
+	for i, t := range times {
+		rowOf[i], _ = slices.BinarySearch(s.Times, t)
+	}
+	for n, series := range s.Series {
+		values := slices.Repeat([]float64{math.NaN()}, len(s.Times))
+		for i, value := range series.Values {
 			if isReading(value) {
 				values[rowOf[i]] = value
 			}
 		}
-		out.Series = append(out.Series, Series{channel, values})
+		s.Series[n].Values = values
 	}
-	slices.SortFunc(out.Series, func(a, b Series) int { return a.Channel.Compare(b.Channel) })
-	return out
 }
 
 // Stats are the exact figures of a channel's readings.

@@ -15,7 +15,7 @@ import (
 // Up to aheadFiles are parsed on other cores while earlier ones are saved,
 // unless together they pass aheadBytes.
 const (
-	aheadFiles = 16
+	aheadFiles = 48
 	aheadBytes = 16 << 20
 )
 
@@ -28,6 +28,15 @@ type pendingFile struct {
 	packed  store.Packed
 	changed int
 	failure error
+}
+
+func (f *pendingFile) ready() bool {
+	select {
+	case <-f.read:
+		return true
+	default:
+		return false
+	}
 }
 
 // nextIsJudged reports whether an earlier try saved the next file.
@@ -76,27 +85,28 @@ func (r *importRun) start(ctx context.Context, path string, size int, read func(
 	return r.collect(ctx, aheadFiles, aheadBytes)
 }
 
-// collect moves the files that have been read to the batch, in order, and waits
-// for more until those left are within the limits.
+// collect moves files to the batch, in order, until those left are within the
+// limits. It takes the others that are ready only when progress is due to show,
+// as the parsers get no new work while it saves.
 func (r *importRun) collect(ctx context.Context, files, bytes int) error {
+	due := r.service.now().Sub(r.savedAt) >= batchAge
 	for len(r.reading) > 0 && r.failure == nil {
 		held, file := 0, r.reading[0]
 		for _, f := range r.reading {
 			held += f.size
 		}
-		if len(r.reading) > files || held > bytes {
-			<-file.read
+		if len(r.reading) <= files && held <= bytes && (!due || !file.ready()) {
+			break
 		}
-		select {
-		case <-file.read:
-		default:
-			return ctx.Err()
-		}
+		<-file.read
 		r.reading, r.failure = r.reading[1:], file.failure
 		r.batch, r.batchSize = append(r.batch, file), r.batchSize+file.packed.Size()
-		if r.failure == nil && (len(r.batch) >= batchFiles || r.batchSize >= batchBytes || r.service.now().Sub(r.savedAt) >= batchAge) {
+		if r.failure == nil && (len(r.batch) >= batchFiles || r.batchSize >= batchBytes) {
 			r.failure = r.save(ctx)
 		}
+	}
+	if due && len(r.batch) > 0 && r.failure == nil {
+		r.failure = r.save(ctx)
 	}
 	return cmp.Or(r.failure, ctx.Err())
 }
@@ -124,7 +134,7 @@ func (s *Service) judge(entry store.Import, file *File, found content, cause err
 		file.Verdict, file.Message = found.verdict()
 		file.Recordings, file.Records = len(found.recordings)+found.saved.workouts, found.saved.records
 		if len(found.recordings) > 0 {
-			file.StartsAt = &found.recordings[0].Start
+			file.StartsAt = new(found.recordings[0].Start) // a copy, or it would keep the samples in memory
 		}
 	case errors.Is(cause, liftlog.ErrNoUnit) && entry.Via == ViaCommand:
 		file.Verdict, file.Message = Failed, "its weights have no unit; import it again with --weight-unit kg or --weight-unit lb"

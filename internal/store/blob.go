@@ -60,13 +60,17 @@ func sampleBytes(samples fitness.Samples) []byte {
 				raw = append(raw, 0)
 				continue
 			}
-			scaled := int64(math.Round(value * scale))
+			scaled := nearest(value * scale)
 			step := scaled - previous
 			raw, previous = binary.AppendUvarint(raw, 1+uint64(step<<1^step>>63)), scaled
 		}
 	}
 	return raw
 }
+
+// nearest is math.Round for a number that fits, in a third of the time. It adds
+// the largest float below a half, since adding a half would round that one up.
+func nearest(x float64) int64 { return int64(float64(x) + math.Copysign(0.49999999999999994, x)) }
 
 var errDamagedBlob = errors.New("a stored blob is damaged")
 

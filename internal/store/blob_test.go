@@ -55,3 +55,17 @@ func TestSamplesOfVersion1(t *testing.T) {
 		}
 	}
 }
+
+// A recording's digest covers its rounded readings, so a file that was imported
+// earlier must round the same.
+func TestNearestIsMathRound(t *testing.T) {
+	for whole := -70000.0; whole <= 70000; whole += 7 {
+		for _, base := range []float64{whole, whole + 0.5, whole * 1e6, whole*1e6 + 0.5} {
+			for _, x := range []float64{math.Nextafter(base, math.Inf(-1)), base, math.Nextafter(base, math.Inf(1))} {
+				if nearest(x) != int64(math.Round(x)) {
+					t.Fatalf("%v rounds to %d", x, nearest(x))
+				}
+			}
+		}
+	}
+}

@@ -103,7 +103,12 @@ func baseType(declared basetype.BaseType, size int, profile proto.Field) basetyp
 }
 
 func unsigned(b []byte, bigEndian bool) uint64 {
-	if len(b) == 4 && !bigEndian {
+	switch {
+	case len(b) == 1:
+		return uint64(b[0])
+	case len(b) == 2 && !bigEndian:
+		return uint64(binary.LittleEndian.Uint16(b))
+	case len(b) == 4 && !bigEndian:
 		return uint64(binary.LittleEndian.Uint32(b))
 	}
 	var value uint64

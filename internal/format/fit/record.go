@@ -100,7 +100,7 @@ func (a *activity) addRecord(m message, at time.Time) {
 	if last := len(a.sports) - 1; last >= 0 && a.sports[last].at.IsZero() {
 		a.sports[last].at = at
 	}
-	if a.hinted.main == "" {
+	if a.hinted.main == "" && m.has(fieldnum.RecordActivityType) {
 		a.hinted = activitySports[typedef.ActivityType(m.code(fieldnum.RecordActivityType))]
 	}
 	a.builder.At(at)
