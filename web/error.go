@@ -13,6 +13,8 @@ import (
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/outage"
+	"github.com/musette/musette/internal/tools"
 	"github.com/musette/musette/views"
 )
 
@@ -27,6 +29,13 @@ func (s *Server) showError(err error, c echo.Context) {
 	if errors.Is(err, context.Canceled) && c.Request().Context().Err() != nil {
 		c.Response().WriteHeader(statusClientGone)
 		return
+	}
+	if kind := outage.Of(err); kind != 0 {
+		s.Log.Warn("an outage has stopped a request", "error", err)
+		if c.Request().URL.Path == "/mcp" {
+			tools.RefuseForOutage(c.Response(), c.Request(), kind)
+			return
+		}
 	}
 	status, failure := explain(err)
 	setRetryAfter(c, err)
@@ -46,6 +55,8 @@ func (s *Server) showError(err error, c echo.Context) {
 func setRetryAfter(c echo.Context, err error) {
 	if limit, ok := errors.AsType[*account.LimitError](err); ok {
 		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(limit.RetryAfter.Seconds())))
+	} else if kind := outage.Of(err); kind != 0 {
+		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(kind.RetryAfter().Seconds())))
 	}
 }
 
@@ -58,6 +69,8 @@ func explain(err error) (int, *fitness.Error) {
 	switch tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return http.StatusMethodNotAllowed, &fitness.Error{Code: fitness.Invalid, Message: "This address does not take that kind of request."}
+	case outage.Is(err):
+		err = outage.Of(err).Failure()
 	case errors.Is(err, echo.ErrNotFound):
 		err = fitness.Errorf(fitness.NotFound, "There is nothing at this address. Check it for typing mistakes.")
 	case isTooLarge && !fitness.Is(err, fitness.TooLarge):

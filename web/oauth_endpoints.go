@@ -9,6 +9,7 @@ import (
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/oauth"
+	"github.com/musette/musette/internal/outage"
 )
 
 // allowAnyOrigin lets an agent that runs in a browser read the reply.
@@ -102,6 +103,9 @@ func refuseClient(c echo.Context, err error) error {
 	case fitness.Is(err, fitness.RateLimited):
 		setRetryAfter(c, err)
 		status, refusal = http.StatusTooManyRequests, &oauth.Error{Code: oauth.TemporarilyUnavailable, Description: err.Error()}
+	case outage.Is(err):
+		setRetryAfter(c, err)
+		status, refusal = http.StatusServiceUnavailable, &oauth.Error{Code: oauth.TemporarilyUnavailable, Description: outage.Of(err).Failure().Message}
 	case !known:
 		status, refusal = http.StatusInternalServerError, &oauth.Error{Code: oauth.ServerError, Description: fitness.AsError(err).Message}
 	case refusal.Code == oauth.TemporarilyUnavailable:

@@ -10,6 +10,7 @@ import (
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/lease"
+	"github.com/musette/musette/internal/outage"
 	"github.com/musette/musette/internal/provider"
 )
 
@@ -70,6 +71,9 @@ func (s *Service) tend(ctx context.Context, who Actor) error {
 		t.library, t.account = s.config.Outward.Garmin.Library(link), link.Account()
 		return t.run(ctx)
 	})
+	if outage.Is(failure) {
+		return failure // no workout is at fault
+	}
 	if fitness.Is(failure, fitness.Internal) && ctx.Err() == nil {
 		s.config.Log.ErrorContext(ctx, "writing workouts to Garmin", "user", who.User, "error", connection.Loggable(failure))
 	}

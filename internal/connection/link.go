@@ -5,12 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
-	"github.com/musette/musette/internal/lease"
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/store"
 )
@@ -38,12 +36,19 @@ type Link struct {
 // Link.Observe of their failure.
 func (s *Service) Open(ctx context.Context, user fitness.UserID, name string) (*Link, error) {
 	row, err := s.db.Connection(ctx, user, name)
-	address := s.publicURL.String() + Path(name)
-	switch {
-	case fitness.Is(err, fitness.NotFound) || err == nil && row.Credentials == nil:
-		return nil, fitness.Errorf(fitness.NotFound, "%s is not connected. The athlete can connect it at %s.", fitness.ProviderName(name), address)
-	case err != nil:
+	if err != nil && !fitness.Is(err, fitness.NotFound) {
 		return nil, err
+	}
+	row.Provider = name
+	return s.OpenLoaded(ctx, row)
+}
+
+// OpenLoaded is Open for a caller who has just loaded the connection.
+func (s *Service) OpenLoaded(ctx context.Context, row store.Connection) (*Link, error) {
+	name := row.Provider
+	switch {
+	case row.Credentials == nil:
+		return nil, fitness.Errorf(fitness.NotFound, "%s is not connected. The athlete can connect it at %s.", fitness.ProviderName(name), s.publicURL.String()+Path(name))
 	case row.Standing == store.SignedOut:
 		return nil, s.signInError(name)
 	}
@@ -140,16 +145,6 @@ func (l *Link) Gate(ctx context.Context, db *store.Store) (store.Gate, error) {
 	return gate, err
 }
 
-// Current loads the whole connection anew, or returns ErrEnded.
-func (l *Link) Current(ctx context.Context, db *store.Store) (store.Connection, error) {
-	was := l.Row()
-	row, err := db.Connection(ctx, was.UserID, was.Provider)
-	if fitness.Is(err, fitness.NotFound) || err == nil && (row.ID != was.ID || row.Options != was.Options || !row.UserActive) {
-		return row, ErrEnded
-	}
-	return row, err
-}
-
 // Do implements provider.Link. Each request first looks whether it may still be made.
 func (l *Link) Do(ctx context.Context, request provider.Request) (provider.Reply, error) {
 	if !request.Unpaced {
@@ -196,65 +191,3 @@ func (l *Link) Zone() *time.Location { return l.zone }
 
 // Option implements provider.Link.
 func (l *Link) Option(field string) string { return withDefaults(l.info.Options, l.options)[field] }
-
-// updating marks the context of a change to credentials.
-type updating struct{}
-
-// Update implements provider.Link.
-func (l *Link) Update(ctx context.Context, change func(context.Context, provider.Credentials) (provider.Credentials, error)) error {
-	s, id := l.service, l.Row().ID
-	if l.leaving {
-		next, err := change(ctx, l.Credentials())
-		if next.Secret != nil {
-			l.hold(nil, sealedAccount{l.Account(), next})
-		}
-		return err
-	}
-	held, err := s.leases.Await(ctx, "credentials "+id, lease.Forever)
-	if err != nil {
-		return err
-	}
-	defer held.Release(ctx)
-	row, err := s.db.ConnectionByID(ctx, id)
-	if fitness.Is(err, fitness.NotFound) {
-		return ErrEnded
-	}
-	if err != nil {
-		return err
-	}
-	account, err := s.openAccount(row)
-	if err != nil {
-		return err
-	}
-	l.hold(row.Credentials, account)
-
-	// The vendor may spend the old token the moment that it hears of it.
-	ctx = context.WithValue(context.WithoutCancel(ctx), updating{}, true)
-	next, failure := change(ctx, account.Credentials)
-	if next.Secret == nil {
-		return failure
-	}
-	account.Credentials = next
-	return cmp.Or(l.save(ctx, row, account), failure)
-}
-
-// save tries for a while, since credentials that are lost here are lost for good.
-func (l *Link) save(ctx context.Context, row store.Connection, account sealedAccount) error {
-	sealed, err := l.service.seal(account, binding(row))
-	if err != nil {
-		return err
-	}
-	for wait := 100 * time.Millisecond; ; wait *= 2 {
-		swapped, err := l.service.db.SwapCredentials(ctx, row, sealed, store.MillisOf(account.Credentials.EndsAt))
-		switch {
-		case swapped:
-			l.hold(sealed, account)
-			return nil
-		case err == nil:
-			return ErrEnded
-		case wait > 5*time.Second:
-			return fmt.Errorf("saving renewed credentials: %w", err)
-		}
-		time.Sleep(wait)
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"github.com/musette/musette/internal/format/archive"
 	"github.com/musette/musette/internal/jobs"
 	"github.com/musette/musette/internal/lease"
+	"github.com/musette/musette/internal/outage"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -47,7 +48,7 @@ func (s *Service) workImport(ctx context.Context, job jobs.Job) error {
 	err = run.all(ctx, func(visit archive.Visit) error {
 		return archive.Walk(entry.Name, upload, entry.SizeBytes, s.limits.Limits, visit)
 	})
-	if err != nil && job.LastTry && ctx.Err() == nil {
+	if err != nil && job.LastTry && ctx.Err() == nil && !outage.Is(err) {
 		s.log.Error("import failed", "import", job.ID, "error", err)
 		err = run.finish(ctx, "the server could not finish it; upload it again, and tell the admin if it keeps failing")
 	}

@@ -20,7 +20,7 @@ func (s *Service) Recover(ctx context.Context) error {
 		mend func(context.Context, store.Import) error
 	}{
 		{idle(store.ImportReceiving, time.Hour), s.discard},
-		{idle(store.ImportQueued, 10*time.Minute), s.resume},
+		{func() ([]store.Import, error) { return s.forsakenImports(ctx) }, s.resume},
 		{idle(store.ImportRunning, lease.Length), s.resume},
 		{idle(store.ImportUndoing, lease.Length), s.resume},
 		{idle(store.ImportAsking, askingTime), s.stopAsking},
@@ -44,6 +44,19 @@ func (s *Service) Recover(ctx context.Context) error {
 		failures = append(failures, s.Derive(ctx, user))
 	}
 	return errors.Join(append(failures, err)...)
+}
+
+// forsakenImports lists the queued imports whose job may have died before its
+// first write. While other jobs wait for a worker, theirs is probably among them.
+func (s *Service) forsakenImports(ctx context.Context) ([]store.Import, error) {
+	idle, err := s.db.IdleImports(ctx, store.ImportQueued, s.now().Add(-lease.Length))
+	if err != nil || len(idle) == 0 {
+		return nil, err
+	}
+	if waiting, err := s.queue.Waiting(ctx, importJob); err != nil || !waiting {
+		return idle, err
+	}
+	return s.db.IdleImports(ctx, store.ImportQueued, s.now().Add(-10*time.Minute))
 }
 
 // resume queues an import again unless a live process has it. One made by

@@ -10,14 +10,21 @@ import (
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/outage"
 )
 
 const (
 	maxAttempts = 5
 	// upkeepQueue keeps periodic work from waiting behind long imports.
 	upkeepQueue = "upkeep"
+	// longestRun is when a job is put back to resume. Without such a bound River
+	// would keep the row of a killed process's job as running for ever.
+	longestRun = 6 * time.Hour
+	// longestPause is between two tries of a job that an outage holds up.
+	longestPause = 15 * time.Second
 )
 
 // Lane is a line of jobs with workers of its own, so that none waits behind another.
@@ -53,6 +60,7 @@ func (a args) Kind() string { return a.kind }
 type Queue struct {
 	client  *river.Client[*sql.Tx]
 	workers *river.Workers
+	log     *slog.Logger
 }
 
 // New makes a queue. Give it its handlers before Run.
@@ -70,18 +78,32 @@ func New(driver riverdriver.Driver[*sql.Tx], log *slog.Logger) (*Queue, error) {
 		// Polling behaves the same on both databases and behind a pooler.
 		PollOnly:    true,
 		MaxAttempts: maxAttempts,
-		JobTimeout:  -1,
+		JobTimeout:  longestRun,
 	})
-	return &Queue{client: client, workers: workers}, err
+	return &Queue{client: client, workers: workers, log: log}, err
 }
 
-// Handle names the handler of a kind of job.
+// Handle names the handler of a kind of job. A job that meets an outage keeps
+// its worker and runs again, at the cost of no attempt: the queue is in the same
+// database, so the job could not be put back.
 func (q *Queue) Handle(kind string, handle Handler) {
+	q.work(kind, func(ctx context.Context, job Job) error {
+		return outage.Outlast(ctx, longestPause, func() error {
+			err := handle(ctx, job)
+			if outage.Is(err) {
+				q.log.Warn("a job waits for the end of an outage", "kind", kind, "error", err)
+			}
+			return err
+		})
+	})
+}
+
+func (q *Queue) work(kind string, handle Handler) {
 	river.AddWorkerArgs(q.workers, args{kind: kind}, river.WorkFunc(func(ctx context.Context, job *river.Job[args]) error {
 		job.Args.LastTry = job.Attempt >= job.MaxAttempts
 		err := handle(ctx, job.Args.Job)
 		if err != nil && ctx.Err() != nil {
-			// The server is stopping: the job is put back, and no attempt is used.
+			// The server is stopping, or longestRun is over: the job is put back, and no attempt is used.
 			return river.JobSnooze(0)
 		}
 		return err
@@ -90,7 +112,7 @@ func (q *Queue) Handle(kind string, handle Handler) {
 
 // Every runs work at start and then at an interval, on one replica.
 func (q *Queue) Every(interval time.Duration, kind string, work func(ctx context.Context) error) {
-	q.Handle(kind, func(ctx context.Context, _ Job) error { return work(ctx) })
+	q.work(kind, func(ctx context.Context, _ Job) error { return work(ctx) })
 	q.client.PeriodicJobs().Add(river.NewPeriodicJob(river.PeriodicInterval(interval), func() (river.JobArgs, *river.InsertOpts) {
 		return args{kind: kind}, &river.InsertOpts{Queue: upkeepQueue, MaxAttempts: 1}
 	}, &river.PeriodicJobOpts{RunOnStart: true}))
@@ -105,6 +127,13 @@ func (q *Queue) Add(ctx context.Context, tx *sql.Tx, kind string, job Job) error
 func (q *Queue) AddTo(ctx context.Context, tx *sql.Tx, lane Lane, kind string, job Job) error {
 	_, err := q.client.InsertTx(ctx, tx, args{Job: job, kind: kind}, &river.InsertOpts{Queue: string(lane)})
 	return err
+}
+
+// Waiting reports whether a job of this kind has yet to get a worker.
+func (q *Queue) Waiting(ctx context.Context, kind string) (bool, error) {
+	found, err := q.client.JobList(ctx, river.NewJobListParams().Kinds(kind).First(1).
+		States(rivertype.JobStateAvailable, rivertype.JobStateRetryable, rivertype.JobStateScheduled))
+	return err == nil && len(found.Jobs) > 0, err
 }
 
 // Run works jobs until ctx ends. Running jobs are then cancelled and put back.

@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/musette/musette/internal/outage"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -34,11 +35,12 @@ type Lease struct {
 	name, holder string
 	stop         context.CancelFunc
 	stopped      chan struct{}
+	released     chan struct{}
 }
 
 // Try returns nil while another holder has the lease.
 func (d Desk) Try(ctx context.Context, name string) (*Lease, error) {
-	l := &Lease{desk: d, name: name, holder: rand.Text(), stopped: make(chan struct{})}
+	l := &Lease{desk: d, name: name, holder: rand.Text(), stopped: make(chan struct{}), released: make(chan struct{})}
 	if taken, err := d.DB.TakeLease(ctx, name, l.holder, d.Now(), Length); err != nil || !taken {
 		return nil, err
 	}
@@ -95,9 +97,30 @@ func (l *Lease) Write(ctx context.Context, work func(tx *store.Store) error) err
 	})
 }
 
-// Release gives the lease up. If that fails, it runs out by itself.
+// Release gives the lease up. In an outage it goes on trying in the background,
+// so that work can resume with the database, until the lease has run out anyway.
 func (l *Lease) Release(ctx context.Context) {
 	l.stop()
 	<-l.stopped
-	_ = l.desk.DB.ReleaseLease(context.WithoutCancel(ctx), l.name, l.holder)
+	ctx = context.WithoutCancel(ctx)
+	release := func() error { return l.desk.DB.ReleaseLease(ctx, l.name, l.holder) }
+	if !outage.Is(release()) {
+		close(l.released)
+		return
+	}
+	go func() {
+		defer close(l.released)
+		held, cancel := context.WithTimeout(ctx, Length)
+		defer cancel()
+		_ = outage.Outlast(held, time.Second, release)
+	}()
+}
+
+// ReleaseAndWait is Release for work that will next Try for the same lease.
+func (l *Lease) ReleaseAndWait(ctx context.Context) {
+	l.Release(ctx)
+	select {
+	case <-l.released:
+	case <-ctx.Done():
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/lease"
+	"github.com/musette/musette/internal/outage"
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/store"
 )
@@ -46,6 +47,9 @@ func (s *Service) run(ctx context.Context, held *lease.Lease, row store.Connecti
 	if ctx.Err() != nil {
 		return outcome, ctx.Err()
 	}
+	if outage.Is(outcome) {
+		return outcome, outcome // it stays due, and no fault is the connection's
+	}
 	if r.link != nil {
 		err = errors.Join(r.link.Observe(ctx, outcome), r.derive(ctx))
 	}
@@ -59,7 +63,7 @@ func (r *run) open(ctx context.Context, row store.Connection) (err error) {
 	if r.client, err = r.connections.Provider(row.Provider); err != nil {
 		return err
 	}
-	if r.link, err = r.connections.Open(ctx, row.UserID, row.Provider); err != nil {
+	if r.link, err = r.connections.OpenLoaded(ctx, row); err != nil {
 		return err
 	}
 	r.link.Patient, r.saved = r.task == store.TaskPast, r.link.Row().Task(r.task).Progress
@@ -125,7 +129,7 @@ func stops(err error) bool {
 		return failure.Cause != provider.Outage || failure.RetryAfter > 0
 	}
 	return errors.Is(err, connection.ErrEnded) || errors.Is(err, lease.ErrLost) || fitness.Is(err, fitness.Unauthorized) ||
-		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+		errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) || outage.Is(err)
 }
 
 // read reads one window of a feed, and erases what the vendor no longer has.
@@ -181,8 +185,8 @@ func write(ctx context.Context, held *lease.Lease, link *connection.Link, work f
 // else must go with the progress is done by also, which may be nil.
 func (r *run) saveProgress(ctx context.Context, also func(tx *store.Store, row store.Connection) error) error {
 	text := r.progress.String()
-	err := write(ctx, r.held, r.link, func(tx *store.Store, _ store.Connection) error {
-		row, err := r.link.Current(ctx, tx)
+	err := write(ctx, r.held, r.link, func(tx *store.Store, opened store.Connection) error {
+		row, err := tx.ConnectionByID(ctx, opened.ID)
 		if err != nil {
 			return err
 		}

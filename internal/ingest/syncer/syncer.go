@@ -111,7 +111,7 @@ func (s *Service) workIfDue(ctx context.Context, user fitness.UserID, name strin
 		worked = true
 		_, err = s.run(ctx, held, row, task)
 	}
-	held.Release(ctx)
+	held.ReleaseAndWait(ctx)
 	if err != nil && !fitness.Is(err, fitness.NotFound) {
 		return worked, err
 	}
