@@ -38,7 +38,7 @@ type server struct {
 
 func newServer(t *testing.T) server {
 	t.Helper()
-	return server{t: t, place: storetest.NewPlace(t), elapsed: new(atomic.Int64)}.replica()
+	return server{t: t, place: storetest.MigratedPlace(t), elapsed: new(atomic.Int64)}.replica()
 }
 
 // newClub is a server with an admin and an athlete.

@@ -44,7 +44,7 @@ type fixture struct {
 
 func newFixture(t *testing.T, limit ...func(*ingest.Limits)) *fixture {
 	t.Parallel()
-	f := (&fixture{T: t, place: storetest.NewPlace(t), ahead: new(atomic.Int64)}).replica(limit...)
+	f := (&fixture{T: t, place: storetest.MigratedPlace(t), ahead: new(atomic.Int64)}).replica(limit...)
 	f.user = accounttest.User(t, f.accounts, "athlete@example.com")
 	return f
 }

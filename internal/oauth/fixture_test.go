@@ -46,7 +46,7 @@ type server struct {
 
 func newServer(t *testing.T, options ...func(*oauth.Config)) *server {
 	t.Parallel()
-	s := &server{t: t, place: storetest.NewPlace(t), internet: safehttptest.New(t), peer: oauth.Peer{Issuer: issuer, Client: account.Client{IP: "203.0.113.1"}}}
+	s := &server{t: t, place: storetest.MigratedPlace(t), internet: safehttptest.New(t), peer: oauth.Peer{Issuer: issuer, Client: account.Client{IP: "203.0.113.1"}}}
 	s.db = s.place.Open(t)
 	s.accounts = accounttest.New(s.db, s.now)
 	s.config = oauth.Config{Store: s.db, Accounts: s.accounts, Keys: must(secret.NewKeyring(secret.NewToken(""))), Fetcher: s.internet.Client(), Now: s.now}

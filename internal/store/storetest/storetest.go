@@ -5,12 +5,10 @@ package storetest
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -28,21 +26,50 @@ type Place struct {
 // NewPlace makes a database without a schema, and removes it after the test.
 func NewPlace(t testing.TB) Place {
 	t.Helper()
+	return newPlace(t, "template1")
+}
+
+// MigratedPlace is NewPlace with the schema, which is copied from a template:
+// migrating for every test is slow.
+func MigratedPlace(t testing.TB) Place {
+	t.Helper()
+	template, err := migratedTemplate()
+	if err != nil {
+		t.Fatal(err)
+	}
+	place := newPlace(t, template.database)
+	if place.DatabaseURL == "" {
+		if err := os.WriteFile(filepath.Join(place.DataDir, store.SQLiteFile), template.file, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return place
+}
+
+func newPlace(t testing.TB, template string) Place {
+	t.Helper()
 	place := Place{DataDir: t.TempDir()}
 	server := optional.PostgreSQL().Found
 	if server == "" {
 		return place
 	}
-	address, err := url.Parse(server)
-	if err != nil {
+	name := "musette_test_" + strings.ToLower(rand.Text())
+	onServer(t, server, "CREATE DATABASE "+name+" TEMPLATE "+template)
+	t.Cleanup(func() { onServer(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
+	var err error
+	if place.DatabaseURL, err = databaseURL(server, name); err != nil {
 		t.Fatal(err)
 	}
-	name := "musette_test_" + strings.ToLower(rand.Text())
-	onServer(t, server, "CREATE DATABASE "+name)
-	t.Cleanup(func() { onServer(t, server, "DROP DATABASE "+name+" WITH (FORCE)") })
-	address.Path = "/" + name
-	place.DatabaseURL = address.String()
 	return place
+}
+
+func databaseURL(server, name string) (string, error) {
+	address, err := url.Parse(server)
+	if err != nil {
+		return "", err
+	}
+	address.Path = "/" + name
+	return address.String(), nil
 }
 
 func onServer(t testing.TB, server, statement string) {
@@ -62,16 +89,6 @@ func onServer(t testing.TB, server, statement string) {
 // second replica.
 func (p Place) Open(t testing.TB) *store.Store {
 	t.Helper()
-	path := filepath.Join(p.DataDir, store.SQLiteFile)
-	if _, err := os.Stat(path); p.DatabaseURL == "" && err != nil {
-		content, err := migratedSQLite()
-		if err == nil {
-			err = os.WriteFile(path, content, 0o600)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	db, err := store.Open(t.Context(), p.DatabaseURL, p.DataDir)
 	if err != nil {
 		t.Fatal(err)
@@ -86,23 +103,5 @@ func (p Place) Open(t testing.TB) *store.Store {
 // New returns an empty, migrated database.
 func New(t testing.TB) *store.Store {
 	t.Helper()
-	return NewPlace(t).Open(t)
+	return MigratedPlace(t).Open(t)
 }
-
-// migratedSQLite is a migrated file to copy: migrating for every test is slow
-// under the race detector.
-var migratedSQLite = sync.OnceValues(func() ([]byte, error) {
-	dir, err := os.MkdirTemp("", "musette-template-")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(dir)
-	db, err := store.Open(context.Background(), "", dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := errors.Join(db.Migrate(context.Background()), db.Close()); err != nil {
-		return nil, err
-	}
-	return os.ReadFile(filepath.Join(dir, store.SQLiteFile))
-})

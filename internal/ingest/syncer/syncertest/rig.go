@@ -84,7 +84,7 @@ type Rig struct {
 // New makes a rig on an empty database.
 func New(t testing.TB, options Options) *Rig {
 	t.Helper()
-	r := open(t, options, storetest.NewPlace(t), &logBuffer{})
+	r := open(t, options, storetest.MigratedPlace(t), &logBuffer{})
 	r.User = r.AddUser("athlete@example.com")
 	return r
 }
