@@ -225,10 +225,10 @@ func AllowlistPage(ways Ways, rows []AllowlistRow, form Form) templ.Component {
 func DisallowQuestion(entry string, barred, kept []string) Confirmation {
 	consequence := "No user loses access."
 	if len(barred) > 0 {
-		consequence = "This ends the sign-ins and keys of " + someOf(barred) + " for good. Their data stays."
+		consequence = "This ends the sign-ins and keys of " + someOf(barred) + " for good." + whatNoticeMeans() + " To keep their data, disable them first."
 	}
 	if len(kept) > 0 {
-		consequence += " Another entry still lets in " + someOf(kept) + "; to keep them out, disable them under Users."
+		consequence += " Another entry still lets in " + someOf(kept) + "; to keep them out, disable or remove them under Users."
 	}
 	return Confirmation{Question: "Take " + entry + " off the allowlist?", Consequence: consequence, Verb: "Take it off", Cancel: "/admin/allowlist"}
 }

@@ -53,6 +53,8 @@ func adminLayout(title, path string) templ.Component {
 				{"Connections", appsPath},
 				{"Server", "/admin/server"},
 				{"Coach", "/admin/coach"},
+				{"Status", "/admin/status"},
+				{"Log", "/admin/log"},
 				{"Doctor", "/admin/doctor"},
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

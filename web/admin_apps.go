@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/connection"
+	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/views"
 )
 
@@ -32,6 +33,9 @@ func (s *Server) showApp(c echo.Context, form views.Form) error {
 func (s *Server) saveApp(c echo.Context) error {
 	if err := s.Connections.SaveApp(c.Request().Context(), c.Param("provider"), posted(c)); err != nil {
 		return refuse(c, err, s.showApp)
+	}
+	if err := s.Accounts.NoteSettings(c.Request().Context(), userOf(c), "the settings for "+fitness.ProviderName(c.Param("provider"))); err != nil {
+		return err
 	}
 	return done(c, views.AppPath(c.Param("provider")), "The settings are saved.")
 }

@@ -37,7 +37,7 @@ func TestAnAdminRegistersTheServerAndWatchesItsSlots(t *testing.T) {
 	admin.Get(address).Want(http.StatusOK, "No slot left", "1 of 1 slot taken: 1 signed out, 0 failing").WantNone(a.Email)
 
 	a.connectWithings()
-	admin.Get(fmt.Sprintf("/admin/users/%d/remove", a.ID)).Form("main form").Submit().WantPath("/admin")
+	admin.Get(fmt.Sprintf("/admin/users/%d/delete", a.ID)).Form("main form").Submit().WantPath("/admin")
 	if tokens := vendors.Withings.Tokens(withingsUser); len(tokens) > 0 {
 		t.Errorf("Withings still has %d tokens of a user who was removed", len(tokens))
 	}

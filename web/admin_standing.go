@@ -19,7 +19,7 @@ func (s *Server) confirmOnMember(c echo.Context, m account.Member, question view
 func (s *Server) confirmPromote(c echo.Context, m account.Member) error {
 	return s.confirmOnMember(c, m, views.Confirmation{
 		Question:    "Make " + m.User.Email + " an admin?",
-		Consequence: "An admin can invite, disable and remove people, and make a link that resets anyone's password, yours too.",
+		Consequence: "An admin can invite, disable, remove and delete people, and make a link that resets anyone's password, yours too.",
 		Verb:        "Make an admin",
 	})
 }
@@ -50,11 +50,11 @@ func (s *Server) demote(c echo.Context, m account.Member) error {
 }
 
 func (s *Server) confirmDisable(c echo.Context, m account.Member) error {
-	return s.confirmOnMember(c, m, views.Confirmation{
-		Question:    "Disable " + m.User.Email + "?",
-		Consequence: "Their sign-ins, keys and links end for good. Their connections stop syncing. Their data stays, and you can enable them again.",
-		Verb:        "Disable",
-	})
+	consequence := "Their sign-ins, keys and links end for good. Their connections stop syncing. Their data stays, and you can enable them again."
+	if m.User.DeleteAt != nil {
+		consequence = "They can no longer sign in to export their data, so its deletion is cancelled. It stays until you remove or delete them."
+	}
+	return s.confirmOnMember(c, m, views.Confirmation{Question: "Disable " + m.User.Email + "?", Consequence: consequence, Verb: "Disable"})
 }
 
 func (s *Server) disable(c echo.Context, m account.Member) error {
@@ -68,22 +68,8 @@ func (s *Server) enable(c echo.Context, m account.Member) error {
 	if err := s.Accounts.SetDisabled(c.Request().Context(), userOf(c), m.User.ID, false); err != nil {
 		return s.refuseOnMember(c, m, err)
 	}
-	return done(c, memberPath(m), m.User.Email+" is enabled. They will need to sign in again and make new keys.")
-}
-
-func (s *Server) confirmRemoveUser(c echo.Context, m account.Member) error {
-	return s.confirmOnMember(c, m, views.Confirmation{
-		Question:    "Remove " + m.User.Email + " and all of their data?",
-		Consequence: "Their account, activities, files, connections, keys and log are deleted for good. To keep the data, disable them instead.",
-		Verb:        "Remove for good",
-	})
-}
-
-func (s *Server) removeUser(c echo.Context, m account.Member) error {
-	ctx := c.Request().Context()
-	remove := func() error { return s.Accounts.RemoveUser(ctx, userOf(c), m.User.ID) }
-	if err := s.Connections.RevokeAfter(ctx, m.User.ID, remove); err != nil {
-		return s.refuseOnMember(c, m, err)
+	if m.User.Removed || !m.User.Allowed {
+		return done(c, memberPath(m), m.User.Email+" is enabled, but is no member until you let them back in.")
 	}
-	return done(c, "/admin", m.User.Email+" is removed, with all of their data.")
+	return done(c, memberPath(m), m.User.Email+" is enabled. They will need to sign in again and make new keys.")
 }

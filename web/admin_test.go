@@ -66,6 +66,9 @@ func TestBarringTakesEffectAtOnce(t *testing.T) {
 	for name, bar := range map[string]func(admin webtest.Person) *webtest.Page{
 		"disable": func(admin webtest.Person) *webtest.Page { return confirm(admin.Get("/admin").Follow(email), "Disable") },
 		"remove":  func(admin webtest.Person) *webtest.Page { return confirm(admin.Get("/admin").Follow(email), "Remove") },
+		"delete": func(admin webtest.Person) *webtest.Page {
+			return confirm(admin.Get("/admin").Follow(email), "Delete now")
+		},
 		"allowlist": func(admin webtest.Person) *webtest.Page {
 			return confirm(admin.Get("/admin/allowlist"), "Take off "+email)
 		},
@@ -80,7 +83,7 @@ func TestBarringTakesEffectAtOnce(t *testing.T) {
 			bar(admin).Want(http.StatusOK)
 			user.Get("/settings").WantPath("/signin")
 			site.WithKey(key).Post("/api/whose", nil).Want(http.StatusUnauthorized)
-			if _, err := site.Accounts.UserByID(t.Context(), user.ID); fitness.Is(err, fitness.NotFound) != (name == "remove") {
+			if _, err := site.Accounts.UserByID(t.Context(), user.ID); fitness.Is(err, fitness.NotFound) != (name == "delete") {
 				t.Errorf("looking the user up gives %v", err)
 			}
 		})
@@ -92,7 +95,7 @@ func TestRolesAndTheLastAdmin(t *testing.T) {
 	site := webtest.Start(t)
 	admin, user := site.AddAdmin("admin@example.com"), site.AddUser("athlete@example.com")
 	self := admin.Get("/admin").Follow(admin.Email)
-	for _, link := range []string{"Take role", "Disable", "Remove"} {
+	for _, link := range []string{"Take role", "Disable", "Remove", "Delete now"} {
 		confirm(self, link).Want(http.StatusConflict, "no admin")
 	}
 	confirm(admin.Get("/admin/allowlist"), "Take off "+admin.Email).Want(http.StatusConflict, "no admin")

@@ -118,5 +118,9 @@ func (s *Server) saveOutside(c echo.Context) error {
 	if err := s.Coach.SetOutside(c.Request().Context(), userOf(c), wanted); err != nil {
 		return err
 	}
+	on := map[bool]string{true: "on", false: "off"}
+	if err := s.Accounts.NoteSettings(c.Request().Context(), userOf(c), "the coach's switches: weather "+on[wanted.Weather]+", research "+on[wanted.Research]); err != nil {
+		return err
+	}
 	return done(c, "/admin/coach", "Saved. It holds from the next request.")
 }

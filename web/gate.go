@@ -38,6 +38,8 @@ type gates struct {
 	open, visitor gate
 	// user and admin need a sign-in; see userOf.
 	user, admin gate
+	// member is user, and also admits someone who is removed and may still take their data.
+	member gate
 	// key needs a bearer credential and ignores cookies; see callerOf.
 	key gate
 }
@@ -49,13 +51,17 @@ func (s *Server) gates() gates {
 		visitor: behind(s.withSession, s.checkCSRF),
 		user:    behind(s.withSession, requireUser, s.checkCSRF),
 		admin:   behind(s.withSession, requireUser, requireAdmin, s.checkCSRF),
+		member:  behind(s.withSession, admitLeaving, requireUser, s.checkCSRF),
 		key:     behind(s.requireKey),
 	}
 }
 
 const (
 	signedInKey = "signed in"
-	callerKey   = "caller"
+	// leavingKey holds a removed member's session in place of signedInKey, so
+	// that they count as signed out wherever nothing else is said.
+	leavingKey = "leaving"
+	callerKey  = "caller"
 )
 
 // identify looks the sign-in up on every request, so that ending it takes effect at once.
@@ -64,8 +70,10 @@ func (s *Server) identify(c echo.Context, token string) error {
 		return nil
 	}
 	current, err := s.Accounts.Session(c.Request().Context(), token)
-	if err == nil {
+	if err == nil && current.User.Active() {
 		c.Set(signedInKey, current)
+	} else if err == nil {
+		c.Set(leavingKey, current)
 	}
 	if fitness.Is(err, fitness.Unauthorized) {
 		return nil
@@ -78,8 +86,22 @@ func signedIn(c echo.Context) (account.Session, bool) {
 	return current, ok
 }
 
+func signedInLeaving(c echo.Context) (account.Session, bool) {
+	current, ok := c.Get(leavingKey).(account.Session)
+	return current, ok
+}
+
+func admitLeaving(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if current, ok := signedInLeaving(c); ok {
+			c.Set(signedInKey, current)
+		}
+		return next(c)
+	}
+}
+
 // userOf is the signed-in user. It panics on a route that is not behind the
-// user or admin gate, rather than act as nobody.
+// user, member or admin gate, rather than act as nobody.
 func userOf(c echo.Context) account.User { return c.Get(signedInKey).(account.Session).User }
 
 // callerOf is the holder of the key. It panics on a route that is not behind the key gate.
@@ -90,7 +112,12 @@ func requireUser(next echo.HandlerFunc) echo.HandlerFunc {
 		if _, ok := signedIn(c); ok {
 			return next(c)
 		}
+		_, leaving := signedInLeaving(c)
 		switch request := c.Request(); {
+		case leaving && request.Method == http.MethodGet:
+			return redirect(c, removedPath)
+		case leaving:
+			return fitness.Errorf(fitness.Forbidden, "You are no longer a member here, so nothing was changed. You can still export or delete your data.")
 		case request.Method != http.MethodGet:
 			// After a redirect, a script would take the sign-in page for success.
 			return fitness.Errorf(fitness.Unauthorized, "You are signed out, so nothing was changed. Sign in and try again.")

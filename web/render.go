@@ -41,8 +41,11 @@ func (s *Server) frame(c echo.Context, status int) views.Frame {
 	current, ok := signedIn(c)
 	if ok {
 		user := current.User
-		frame.Email, frame.Admin, frame.Imperial = user.Email, user.Admin, user.Units == account.Imperial
-		frame.Now = frame.Now.In(user.Zone())
+		frame.Now, frame.Imperial = frame.Now.In(user.Zone()), user.Units == account.Imperial
+		// A removed member gets no navigation, since none of its pages is open to them.
+		if user.Active() {
+			frame.Email, frame.Admin = user.Email, user.Admin
+		}
 	}
 	cookie := sessionOf(c)
 	switch {

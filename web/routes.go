@@ -18,6 +18,7 @@ func (s *Server) routes() {
 	s.connectionRoutes(to)
 	s.strengthRoutes(to)
 	s.coachRoutes(to)
+	s.erasureRoutes(to)
 
 	// Anyone.
 	to.open.GET(healthPath, s.health)
@@ -67,9 +68,9 @@ func (s *Server) routes() {
 	to.admin.GET("/admin", s.membersPage)
 	to.admin.GET("/admin/users/:id", s.onMember(s.memberPage))
 	to.admin.POST("/admin/users/:id/quota", s.onMember(s.setQuota))
-	to.admin.POST("/admin/users/:id/reset", s.onMember(s.makeResetLink))
+	to.admin.POST("/admin/users/:id/reset", s.ownerOnly(s.onMember(s.makeResetLink)))
 	to.admin.GET("/admin/users/:id/promote", s.onMember(s.confirmPromote))
-	to.admin.POST("/admin/users/:id/promote", s.onMember(s.promote))
+	to.admin.POST("/admin/users/:id/promote", s.ownerOnly(s.onMember(s.promote)))
 	to.admin.GET("/admin/users/:id/demote", s.onMember(s.confirmDemote))
 	to.admin.POST("/admin/users/:id/demote", s.onMember(s.demote))
 	to.admin.GET("/admin/users/:id/disable", s.onMember(s.confirmDisable))

@@ -34,8 +34,8 @@ func (s *Server) refuseOnLinked(c echo.Context, err error) error {
 	})
 }
 
-// ownerOnly guards an action that adds a way in. Its page sends the form again
-// with the password.
+// ownerOnly guards an action that adds a way into an account, or deletes one.
+// Its page sends the form again with the password.
 func (s *Server) ownerOnly(action echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		current, _ := signedIn(c)

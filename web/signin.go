@@ -52,7 +52,11 @@ func (s *Server) signOut(c echo.Context) error {
 // switchSignIn ends the browser's sign-in, if it has one, and gives it a new
 // session with this token, which is empty for none.
 func (s *Server) switchSignIn(c echo.Context, token string) error {
-	if old, ok := signedIn(c); ok {
+	old, ok := signedIn(c)
+	if !ok {
+		old, ok = signedInLeaving(c)
+	}
+	if ok {
 		// Using a reset link has ended it already.
 		err := s.Accounts.RevokeSignIn(c.Request().Context(), old.User, old.SignIn.ID)
 		if err != nil && !fitness.Is(err, fitness.NotFound) {

@@ -229,7 +229,7 @@ func TestBarredUsersStayOutOfProviders(t *testing.T) {
 	c.leave(client, "oidc", clubMember).Back().WantPath("/usage")
 	check(t, c.Accounts.Disallow(t.Context(), c.admin.User, "example.org"))
 	wantSignedOut(client)
-	c.leave(client, "oidc", clubMember).Back().Want(http.StatusForbidden, "not on the allowlist")
+	c.leave(client, "oidc", clubMember).Back().WantPath("/removed")
 }
 
 func TestASiteWithoutPasswords(t *testing.T) {

@@ -104,6 +104,7 @@ func (a *app) wireServices() error {
 	})
 	a.strength.Gate = a.coach.CheckTemplate
 	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
+	a.queue.Every(time.Minute, "erase_accounts", func(ctx context.Context) error { return a.accounts.EraseDue(ctx, a.connections.RevokeAll) })
 	a.queue.Every(time.Minute, "prune_downloads", a.downloads.Prune)
 	return nil
 }

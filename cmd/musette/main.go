@@ -19,8 +19,9 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Serve the site, /mcp and the background jobs."`
 	Demo  demoCommand  `cmd:"" help:"Serve a made-up athlete from throw-away data, to try Musette."`
 	User  struct {
-		Add   userAddCommand   `cmd:"" help:"Create and allowlist a user."`
-		Reset userResetCommand `cmd:"" help:"Print a one-time link that sets a user's password."`
+		Add    userAddCommand    `cmd:"" help:"Create and allowlist a user."`
+		Reset  userResetCommand  `cmd:"" help:"Print a one-time link that sets a user's password."`
+		Delete userDeleteCommand `cmd:"" help:"Delete a user and all of their data, for good."`
 	} `cmd:"" help:"Manage users."`
 	Key struct {
 		Create keyCreateCommand `cmd:"" help:"Print a new key for a user."`

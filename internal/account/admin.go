@@ -28,21 +28,25 @@ func (s *Service) administer(ctx context.Context, admin User, work func(tx *stor
 			return err
 		}
 		// Also first, lest work revive someone who was barred by editing the database.
-		if err := tx.EndBarredCredentials(ctx, s.now()); err != nil {
+		if err := s.settle(ctx, tx); err != nil {
 			return err
 		}
 		if err := work(tx); err != nil {
 			return err
 		}
-		remains, err := tx.HasActiveAdmin(ctx)
-		if err != nil {
+		if err := requireAnAdmin(ctx, tx); err != nil {
 			return err
 		}
-		if !remains {
-			return fitness.Errorf(fitness.Conflict, "That would leave no admin who can sign in. Make someone else an admin first.")
-		}
-		return tx.EndBarredCredentials(ctx, s.now())
+		return s.settle(ctx, tx)
 	})
+}
+
+func requireAnAdmin(ctx context.Context, tx *store.Store) error {
+	remains, err := tx.HasActiveAdmin(ctx)
+	if err == nil && !remains {
+		err = fitness.Errorf(fitness.Conflict, "That would leave no admin who can sign in. Make someone else an admin first.")
+	}
+	return err
 }
 
 // AllowlistEntry is an address, or "@" and a domain, that may have an account.
@@ -57,30 +61,54 @@ func (s *Service) Allowlist(ctx context.Context, admin User) ([]AllowlistEntry, 
 }
 
 // Allow adds an address, or a domain ("example.com" or "@example.com") without
-// its subdomains. Its field error names "entry".
+// its subdomains. A removed member's own address lets them back in, and their
+// domain does not. Its field error names "entry".
 func (s *Service) Allow(ctx context.Context, admin User, entry string) error {
 	return s.administer(ctx, admin, func(tx *store.Store) error {
 		entry, err := normalizeEntry(entry)
 		if err != nil {
 			return err
 		}
-		return tx.Allow(ctx, entry, false, s.now())
+		if err := tx.Allow(ctx, entry, false, s.now()); err != nil {
+			return err
+		}
+		if err := s.noteAction(ctx, tx, admin, entryAllowed, entry, ""); err != nil {
+			return err
+		}
+		row, err := tx.UserByEmail(ctx, entry)
+		if fitness.Is(err, fitness.NotFound) || err == nil && !row.Removed {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return s.readmit(ctx, tx, admin, row)
 	})
 }
 
 // Disallow removes an entry. Whoever no other entry covers loses their sign-ins,
-// keys and links for good; their data stays.
+// keys and links for good and, unless disabled, is given notice as by RemoveMember.
 func (s *Service) Disallow(ctx context.Context, admin User, entry string) error {
 	return s.administer(ctx, admin, func(tx *store.Store) error {
 		entry, err := normalizeEntry(entry)
 		if err != nil {
 			return err
 		}
+		wereActive, err := tx.ActiveUsers(ctx)
+		if err != nil {
+			return err
+		}
 		found, err := tx.Disallow(ctx, entry)
 		if err == nil && !found {
-			return fitness.Errorf(fitness.NotFound, "%s is not on the allowlist.", entry)
+			err = fitness.Errorf(fitness.NotFound, "%s is not on the allowlist.", entry)
 		}
-		return err
+		if err == nil {
+			err = s.noteAction(ctx, tx, admin, entryDisallowed, entry, "")
+		}
+		if err != nil {
+			return err
+		}
+		return s.giveNoticeToBarred(ctx, tx, admin, wereActive)
 	})
 }
 
@@ -183,19 +211,12 @@ func (s *Service) setStanding(ctx context.Context, admin User, id fitness.UserID
 	})
 }
 
-// RemoveUser deletes a user, all of their data, and their address's own entry
-// on the allowlist.
+// RemoveUser closes and erases an account.
 func (s *Service) RemoveUser(ctx context.Context, admin User, id fitness.UserID) error {
-	return s.administer(ctx, admin, func(tx *store.Store) error {
-		row, err := tx.User(ctx, id)
-		if err != nil {
-			return err
-		}
-		if _, err := tx.Disallow(ctx, row.Email); err != nil {
-			return err
-		}
-		return tx.DeleteUser(ctx, id)
-	})
+	if err := s.CloseMember(ctx, admin, id); err != nil {
+		return err
+	}
+	return s.Erase(ctx, id, func(context.Context, fitness.UserID) error { return nil })
 }
 
 // Policy is what admins set for the whole server.
@@ -213,6 +234,9 @@ func (s *Service) SetPolicy(ctx context.Context, admin User, policy Policy) erro
 		}
 		if policy.CallsPerMinute < 1 || policy.CallsPerMinute > MaxCallsPerMinute {
 			return fitness.FieldErrorf("calls_per_minute", "Enter a number of calls a minute from 1 to %d.", MaxCallsPerMinute)
+		}
+		if err := s.noteAction(ctx, tx, admin, settingsChanged, "", describePolicy(policy)); err != nil {
+			return err
 		}
 		return tx.SetPolicy(ctx, policy)
 	})

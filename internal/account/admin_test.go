@@ -1,6 +1,7 @@
 package account_test
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"testing"
@@ -27,7 +28,7 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 	ok(t, s.SetAdmin(ctx, admin, demoted.ID, false))
 	ok(t, s.SetDisabled(ctx, admin, disabled.ID, true))
 	ok(t, s.Disallow(ctx, admin, unlisted.Email))
-	ok(t, s.RemoveUser(ctx, admin, removed.ID))
+	ok(t, s.RemoveMember(ctx, admin, removed.ID))
 	invitation := must(s.Link(ctx, s.invite(admin, "new@example.com")))
 
 	var calls map[string]error
@@ -43,6 +44,12 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 			"Invite":              errOf(s.Invite(ctx, actor, "e@example.com")),
 			"Member":              errOf(s.Member(ctx, actor, athlete.ID)),
 			"Members":             errOf(s.Members(ctx, actor)),
+			"Actions":             errOf(s.Actions(ctx, actor, 0)),
+			"CloseMember":         s.CloseMember(ctx, actor, athlete.ID),
+			"NoteSettings":        s.NoteSettings(ctx, actor, "something"),
+			"Oversight":           errOf(s.Oversight(ctx, actor)),
+			"Readmit":             s.Readmit(ctx, actor, removed.ID),
+			"RemoveMember":        s.RemoveMember(ctx, actor, athlete.ID),
 			"RemoveUser":          s.RemoveUser(ctx, actor, athlete.ID),
 			"ResetLink":           errOf(s.ResetLink(ctx, actor, admin.ID)),
 			"RevokeInvitation":    s.RevokeInvitation(ctx, actor, invitation.ID),
@@ -64,7 +71,7 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 		"Quota": true, "RevokeGrant": true, "RevokeSignIn": true, "SaveSettings": true, "SignIns": true,
 		"AllowIssuer": true, "Claims": true, "ConfirmClaim": true, "Identities": true, "Identity": true, "IssuerRevoked": true,
 		"LinkProvider": true, "Unlink": true,
-		"ApproveAgent": true, "ConnectedSince": true, "SetAccess": true,
+		"ApproveAgent": true, "ConnectedSince": true, "SetAccess": true, "CloseOwn": true,
 	}
 	for method := range reflect.TypeFor[*account.Service]().Methods() {
 		if method.Type.NumIn() > 2 && method.Type.In(2) == reflect.TypeFor[account.User]() && !own[method.Name] && calls[method.Name] == nil {
@@ -108,6 +115,7 @@ func TestBarringEndsCredentialsForGood(t *testing.T) {
 	for name, way := range map[string]struct{ bar, admit func(account.User) error }{
 		"disabled": {func(u account.User) error { return s.SetDisabled(ctx, admin, u.ID, true) }, enable},
 		"address":  {func(u account.User) error { return s.Disallow(ctx, admin, u.Email) }, allow},
+		"removed":  {func(u account.User) error { return s.RemoveMember(ctx, admin, u.ID) }, allow},
 		"domain": {func(u account.User) error {
 			ok(t, s.Allow(ctx, admin, "example.org"))
 			ok(t, s.Disallow(ctx, admin, u.Email))
@@ -129,7 +137,12 @@ func TestBarringEndsCredentialsForGood(t *testing.T) {
 		}
 		ok(t, way.bar(user))
 		ended()
-		refused(t, s.try(user.Email, password, home.IP), fitness.Forbidden)
+		if must(s.UserByID(ctx, user.ID)).Disabled {
+			refused(t, s.try(user.Email, password, home.IP), fitness.Forbidden)
+		} else {
+			session, _ := s.signIn(user)
+			equal(t, session.User.Leaving(), true)
+		}
 		refused(t, errOf2(s.CreateKey(ctx, user, account.NewKey{Name: "Late", Access: account.PresetRead()})), fitness.Forbidden)
 		refused(t, errOf(s.ResetLinkByCommand(ctx, user.Email)), fitness.Forbidden)
 
@@ -168,7 +181,10 @@ func TestLastAdminStays(t *testing.T) {
 	ok(t, s.SetDisabled(ctx, admin, accounttest.Admin(t, s.Service, "disabled@example.com").ID, true))
 	ok(t, s.Disallow(ctx, admin, accounttest.Admin(t, s.Service, "unlisted@example.org").Email))
 
-	refused(t, s.RemoveUser(ctx, admin, admin.ID), fitness.Conflict)
+	refused(t, s.RemoveMember(ctx, admin, admin.ID), fitness.Conflict)
+	refused(t, s.CloseMember(ctx, admin, admin.ID), fitness.Conflict)
+	refused(t, s.CloseOwn(ctx, admin), fitness.Conflict)
+	refused(t, s.CloseByCommand(ctx, admin.ID), fitness.Conflict)
 	refused(t, s.SetAdmin(ctx, admin, admin.ID, false), fitness.Conflict)
 	refused(t, s.SetDisabled(ctx, admin, admin.ID, true), fitness.Conflict)
 	refused(t, s.Disallow(ctx, admin, admin.Email), fitness.Conflict)
@@ -186,7 +202,8 @@ func TestTwoAdminsCannotBothStepDown(t *testing.T) {
 		func(s server, u account.User) error { return s.SetAdmin(ctx, u, u.ID, false) },
 		func(s server, u account.User) error { return s.SetDisabled(ctx, u, u.ID, true) },
 		func(s server, u account.User) error { return s.Disallow(ctx, u, u.Email) },
-		func(s server, u account.User) error { return s.RemoveUser(ctx, u, u.ID) },
+		func(s server, u account.User) error { return s.RemoveMember(ctx, u, u.ID) },
+		func(s server, u account.User) error { return s.CloseOwn(ctx, u) },
 	}
 	admins := [2]account.User{accounttest.Admin(t, s.Service, "admin@example.com")}
 	for round := range len(ways) * len(ways) {
@@ -202,7 +219,7 @@ func TestTwoAdminsCannotBothStepDown(t *testing.T) {
 	}
 }
 
-func TestRemoveUser(t *testing.T) {
+func TestDeletingAUser(t *testing.T) {
 	s := newServer(t)
 	ctx, admin := t.Context(), accounttest.Admin(t, s.Service, "admin@example.com")
 	counts := func() map[string]int {
@@ -220,15 +237,15 @@ func TestRemoveUser(t *testing.T) {
 	ok(t, s.Spend(ctx, caller))
 	ok(t, s.Record(ctx, caller, account.Call{Tool: "get_activity", Outcome: account.OutcomeOK}))
 
-	ok(t, s.RemoveUser(ctx, admin, athlete.ID))
+	accounttest.Delete(t, s.Service, athlete.ID)
 	equal(t, counts(), before)
-	refused(t, s.RemoveUser(ctx, admin, athlete.ID), fitness.NotFound)
+	refused(t, s.CloseMember(ctx, admin, athlete.ID), fitness.NotFound)
 	if again := s.user(athlete.Email); again.ID <= athlete.ID {
 		t.Errorf("id %d was reused", again.ID)
 	}
 }
 
-func TestRemovingABusyUser(t *testing.T) {
+func TestDeletingABusyUser(t *testing.T) {
 	s, admin, athlete := newClub(t)
 	ctx, other := t.Context(), s.replica()
 	staying := s.caller(athlete)
@@ -238,7 +255,7 @@ func TestRemovingABusyUser(t *testing.T) {
 		ok(t, s.Spend(ctx, leaving))
 		codes := together(21, func(i int) error {
 			if i == 10 {
-				return other.RemoveUser(ctx, admin, leaving.User.ID)
+				return errors.Join(other.CloseMember(ctx, admin, leaving.User.ID), other.Erase(ctx, leaving.User.ID, accounttest.NoVendors))
 			}
 			_, _ = s.Spend(ctx, leaving), s.Record(ctx, leaving, call) // Either may be too late.
 			return s.Spend(ctx, staying)
@@ -256,7 +273,7 @@ func TestAdminActionsShowInTheUsersLog(t *testing.T) {
 	ok(t, s.SetDisabled(ctx, admin, athlete.ID, false))
 	ok(t, s.SetAdmin(ctx, admin, athlete.ID, false)) // No change, no event.
 	ok(t, s.SetAdmin(ctx, admin, athlete.ID, true))
-	ok(t, s.RemoveUser(ctx, athlete, admin.ID))
+	ok(t, s.CloseMember(ctx, athlete, admin.ID))
 	equal(t, s.events(athlete), []account.EventKind{
 		account.RoleGiven, account.AccountEnabled, account.AccountDisabled, account.QuotaChanged, account.CreatedByCommand,
 	})

@@ -25,6 +25,7 @@ const (
 // hashed, because people type passwords into the address field.
 type attempt struct {
 	network, pair, address string
+	email                  string
 	// known is set when the owner has signed in from this network.
 	known bool
 }
@@ -32,6 +33,7 @@ type attempt struct {
 func newAttempt(email string, client Client) attempt {
 	network := networkOf(client.IP)
 	return attempt{
+		email:   email,
 		network: secret.Hash("network " + network),
 		pair:    secret.Hash("pair " + network + " " + email),
 		address: secret.Hash("address " + email),
@@ -52,12 +54,17 @@ func networkOf(ip string) string {
 
 // countAttempt counts a try before the password is checked, so that parallel
 // tries cannot pass the limits. A refused try is rolled back, and so does not
-// lengthen the wait. Whether the address has an account plays no part.
+// lengthen the wait. Whether the address has an account plays no part in the answer.
 func (s *Service) countAttempt(ctx context.Context, a *attempt) (err error) {
 	now := s.now()
 	if a.known, err = s.db.KnowsNetwork(ctx, a.pair, now); err != nil {
 		return err
 	}
+	owner, err := s.db.UserByEmail(ctx, a.email)
+	if err != nil && !fitness.Is(err, fitness.NotFound) {
+		return err
+	}
+	owners := []fitness.UserID{0, owner.ID, owner.ID}
 	subjects, limits := []string{a.network, a.pair}, []int{attemptsPerNetwork, attemptsPerPair, attemptsPerAddress}
 	if !a.known {
 		subjects = append(subjects, a.address)
@@ -65,7 +72,7 @@ func (s *Service) countAttempt(ctx context.Context, a *attempt) (err error) {
 	return s.db.Transaction(ctx, func(tx *store.Store) error {
 		var wait time.Duration
 		for i, subject := range subjects {
-			count, end, err := tx.RaiseCounter(ctx, subject, now, attemptWindow)
+			count, end, err := tx.RaiseUserCounter(ctx, owners[i], subject, now, attemptWindow)
 			if err != nil {
 				return err
 			}

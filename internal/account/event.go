@@ -24,6 +24,9 @@ const (
 	RoleTaken              EventKind = "admin_role_taken"
 	AccountDisabled        EventKind = "disabled"
 	AccountEnabled         EventKind = "enabled"
+	MemberRemoved          EventKind = "removed"
+	Readmitted             EventKind = "readmitted"
+	DeletionCancelled      EventKind = "deletion_cancelled"
 	QuotaChanged           EventKind = "quota_changed"
 	KeyCreated             EventKind = "key_created"
 	KeyCreatedByCommand    EventKind = "key_created_by_command"
@@ -36,6 +39,7 @@ const (
 	AgentCodeReplayed      EventKind = "agent_code_replayed"
 	ImportByCommand        EventKind = "import_by_command"
 	ExportByCommand        EventKind = "export_by_command"
+	Exported               EventKind = "exported"
 )
 
 // Event is something that was done to an account, for its user to see.
@@ -75,6 +79,12 @@ func eventText(row store.AccountEvent) string {
 		return admin + " disabled your account, which ended your sign-ins and keys."
 	case AccountEnabled:
 		return admin + " enabled your account."
+	case MemberRemoved:
+		return "You were removed from this server, which ended your sign-ins and keys and set a date for deleting your account."
+	case Readmitted:
+		return admin + " let you back in."
+	case DeletionCancelled:
+		return "The deletion of your account was cancelled."
 	case QuotaChanged:
 		return admin + " set your daily quota to " + row.Detail + "."
 	case KeyCreated:
@@ -97,18 +107,31 @@ func eventText(row store.AccountEvent) string {
 		return "The agent " + key + " was disconnected, because its one-time code was used twice."
 	case ImportByCommand:
 		return "The operator imported files into your account by command."
+	case Exported:
+		return "Your data was exported on the site."
 	case ExportByCommand:
 		return "The operator exported your data by command."
 	}
 	return identityEventText(row)
 }
 
+// note adds to a user's log and, if an admin or a command acted, to the admins'.
 func (s *Service) note(ctx context.Context, db *store.Store, user fitness.UserID, admin *fitness.UserID, kind EventKind, detail string) error {
-	return db.AddAccountEvent(ctx, user, admin, s.now(), string(kind), detail)
+	if err := db.AddAccountEvent(ctx, user, admin, s.now(), string(kind), detail); err != nil || actionPhrase(kind) == "" {
+		return err
+	}
+	action := store.AdminAction{At: s.now(), Actor: byCommand, Kind: string(kind), MemberID: &user}
+	if admin != nil {
+		// A command's detail is the name of a key, which is the user's own.
+		action.Actor, action.AdminID, action.Detail = byAdmin, admin, detail
+	} else if kind == MemberRemoved {
+		action.Actor = byServer
+	}
+	return db.AddAdminAction(ctx, action)
 }
 
-// NoteByCommand tells a user, in their log, of ImportByCommand or
-// ExportByCommand. Call it before the work, so that stopping halfway hides nothing.
+// NoteByCommand tells a user, in their log, of ImportByCommand, ExportByCommand
+// or Exported. Call it before the work, so that stopping halfway hides nothing.
 func (s *Service) NoteByCommand(ctx context.Context, user User, kind EventKind) error {
 	return s.note(ctx, s.db, user.ID, nil, kind, "")
 }

@@ -59,7 +59,8 @@ func (p Proof) identity(user fitness.UserID, email string) Identity {
 type standing int
 
 const (
-	// linked: the subject is a user's, whatever address it has by now.
+	// linked: the subject is a user's, whatever address it has by now. The user
+	// may be Leaving.
 	linked standing = iota + 1
 	// awaited: the address is that of an account that nobody has entered yet.
 	awaited
@@ -86,7 +87,7 @@ func (s *Service) match(ctx context.Context, db *store.Store, proof Proof) (m ma
 	if err == nil {
 		m.standing = linked
 		m.user, err = db.User(ctx, m.identity.UserID)
-		if err != nil {
+		if err != nil || s.userOf(m.user).Leaving() {
 			return m, err
 		}
 		return m, s.checkNotBarred(m.user)
@@ -142,7 +143,7 @@ func (s *Service) checkNotBarred(user store.User) error {
 	if s.userOf(user).Active() {
 		return nil
 	}
-	return fitness.Errorf(fitness.Forbidden, "That account is disabled or not on the allowlist. An admin must let you back in first.")
+	return fitness.Errorf(fitness.Forbidden, "That account is disabled, removed or not on the allowlist. An admin must let you back in first.")
 }
 
 // awaitsOwner reports whether an account is unused and has no way in but an open

@@ -161,7 +161,8 @@ func TestBarredUsersStayOutOfProviders(t *testing.T) {
 	ok(t, s.SetDisabled(t.Context(), admin, athlete.ID, false))
 	equal(t, s.signedInBy(s.arrive(proof)).ID, athlete.ID)
 	ok(t, s.Disallow(t.Context(), admin, athlete.Email))
-	refused(t, errOf(s.arrive(proof)), fitness.Forbidden)
+	equal(t, s.signedInBy(s.arrive(proof)).Leaving(), true)
+	refused(t, errOf(s.arrive(proofOf("2", athlete.Email))), fitness.Forbidden)
 }
 
 func TestLinkingAndUnlinking(t *testing.T) {

@@ -75,6 +75,9 @@ func (s *Service) invite(ctx context.Context, tx *store.Store, admin User, email
 	if err != nil {
 		return Invitation{}, err
 	}
+	if err := s.noteAction(ctx, tx, admin, addressInvited, email, ""); err != nil {
+		return Invitation{}, err
+	}
 	result := Invitation{Email: email, Verdict: Invited}
 	if replaced {
 		result.Verdict = Reinvited
@@ -102,6 +105,9 @@ func (s *Service) RevokeInvitation(ctx context.Context, admin User, id int64) er
 	return s.administer(ctx, admin, func(tx *store.Store) error {
 		email, err := tx.DeleteLink(ctx, string(LinkInvitation), id)
 		if err != nil {
+			return err
+		}
+		if err := s.noteAction(ctx, tx, admin, invitationWithdrawn, email, ""); err != nil {
 			return err
 		}
 		return tx.DisallowInvited(ctx, email)

@@ -80,6 +80,10 @@ func (s *Service) admitToken(ctx context.Context, proof Proof) error {
 		switch m.standing {
 		case unlisted:
 			return notAllowlisted()
+		case linked:
+			if err := s.checkNotBarred(m.user); err != nil {
+				return err
+			}
 		case taken:
 			return s.claim(ctx, tx, proof.identity(m.user.ID, m.email))
 		case welcome:

@@ -19,11 +19,11 @@ func (s *Service) Member(ctx context.Context, admin User, id fitness.UserID) (Me
 			return member, nil
 		}
 	}
-	return Member{}, fitness.Errorf(fitness.NotFound, "There is no such user; they may have been removed.")
+	return Member{}, fitness.Errorf(fitness.NotFound, "There is no such user; the account may have been deleted.")
 }
 
-// CoveredBy returns the addresses of the users whom an allowlist entry covers:
-// those whom Disallow would bar, and those whom another entry would keep in.
+// CoveredBy returns the addresses of the active users whom an allowlist entry
+// covers: those whom Disallow would bar, and those whom another entry would keep in.
 func (s *Service) CoveredBy(ctx context.Context, admin User, entry string) (barred, kept []string, err error) {
 	entries, err := s.Allowlist(ctx, admin)
 	if err != nil {
@@ -33,7 +33,7 @@ func (s *Service) CoveredBy(ctx context.Context, admin User, entry string) (barr
 	for _, row := range rows {
 		covering := []string{row.Email, row.Email[strings.LastIndex(row.Email, "@"):]}
 		switch {
-		case !slices.Contains(covering, entry):
+		case !slices.Contains(covering, entry) || !s.userOf(row).Active():
 		case slices.ContainsFunc(entries, func(e AllowlistEntry) bool { return e.Entry != entry && slices.Contains(covering, e.Entry) }):
 			kept = append(kept, row.Email)
 		default:

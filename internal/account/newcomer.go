@@ -121,7 +121,13 @@ func (s *Service) AccessRequests(ctx context.Context, admin User) ([]AccessReque
 // returns the address. A dismissed one cannot ask again until it has expired.
 func (s *Service) AnswerAccessRequest(ctx context.Context, admin User, id int64, approve bool) (email string, err error) {
 	err = s.administer(ctx, admin, func(tx *store.Store) error {
-		if email, err = tx.DismissAccessRequest(ctx, id, s.now()); err != nil || !approve {
+		if email, err = tx.DismissAccessRequest(ctx, id, s.now()); err != nil {
+			return err
+		}
+		if !approve {
+			return s.noteAction(ctx, tx, admin, requestDismissed, email, "")
+		}
+		if err := s.noteAction(ctx, tx, admin, requestApproved, email, ""); err != nil {
 			return err
 		}
 		if err := tx.DeleteAccessRequest(ctx, email); err != nil {

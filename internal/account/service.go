@@ -13,8 +13,6 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// LogRetention is how long the call log and the daily counts are kept.
-	LogRetention = 90 * day
 	// touchInterval is how stale a "last seen" or "last used" may be. It spares
 	// most requests a write.
 	touchInterval = time.Minute
@@ -71,11 +69,4 @@ func (s *Service) change(ctx context.Context, work func(tx *store.Store) error) 
 		}
 		return work(tx)
 	})
-}
-
-// Prune deletes expired links, sign-ins, requests and throttle rows, and what
-// the call log holds beyond LogRetention.
-func (s *Service) Prune(ctx context.Context) error {
-	now := s.now()
-	return s.db.PruneAccounts(ctx, now, now.Add(-LogRetention))
 }

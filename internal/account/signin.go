@@ -39,7 +39,7 @@ func wrongPassword() error {
 
 // SignIn checks a password and starts a sign-in, whose token goes in the cookie.
 // It fails alike, as Unauthorized, for a wrong password and an unknown address;
-// only the right password learns, as Forbidden, that the account is barred.
+// only the right password learns, as Forbidden, that the account is disabled.
 // After too many wrong ones it returns a *LimitError.
 func (s *Service) SignIn(ctx context.Context, email, password string, client Client) (session Session, token string, err error) {
 	if s.passwords.off {
@@ -62,7 +62,10 @@ func (s *Service) SignIn(ctx context.Context, email, password string, client Cli
 		return Session{}, "", wrongPassword()
 	}
 	err = s.change(ctx, func(tx *store.Store) error {
-		current, err := s.activeUser(ctx, tx, row.ID)
+		current, err := s.enteringUser(ctx, tx, row.ID)
+		if fitness.Is(err, fitness.NotFound) {
+			return wrongPassword()
+		}
 		if err != nil {
 			return err
 		}
@@ -82,6 +85,15 @@ func (s *Service) SignIn(ctx context.Context, email, password string, client Cli
 }
 
 func (s *Service) startSignIn(ctx context.Context, tx *store.Store, row store.User, client Client) (Session, string, error) {
+	if s.userOf(row).Leaving() && row.DeleteAt == nil {
+		err := s.giveNotice(ctx, tx, row.ID, nil)
+		if err == nil {
+			row, err = tx.User(ctx, row.ID)
+		}
+		if err != nil {
+			return Session{}, "", err
+		}
+	}
 	now, token := s.now(), secret.NewToken("")
 	in := SignIn{Browser: describeBrowser(client.UserAgent), CreatedAt: now, LastSeenAt: now, ExpiresAt: now.Add(SignInLifetime)}
 	if err := tx.CreateSignIn(ctx, row.ID, secret.Hash(token), &in); err != nil {
@@ -91,14 +103,15 @@ func (s *Service) startSignIn(ctx context.Context, tx *store.Store, row store.Us
 	return Session{User: s.userOf(row), SignIn: in}, token, err
 }
 
-// Session returns the session of a cookie's token, or Unauthorized.
+// Session returns the session of a cookie's token, or Unauthorized. Its user is
+// Active, or Leaving with a DeleteAt.
 func (s *Service) Session(ctx context.Context, token string) (Session, error) {
 	now := s.now()
 	in, row, err := s.db.SignInByToken(ctx, secret.Hash(token), now)
 	if err != nil && !fitness.Is(err, fitness.NotFound) {
 		return Session{}, err
 	}
-	if err != nil || !s.userOf(row).Active() {
+	if err != nil || row.Disabled || s.userOf(row).Leaving() && row.DeleteAt == nil {
 		return Session{}, fitness.Errorf(fitness.Unauthorized, "Sign in to continue.")
 	}
 	if now.Sub(in.LastSeenAt) >= touchInterval {
@@ -166,8 +179,8 @@ func (s *Service) ChangePassword(ctx context.Context, session Session, oldPasswo
 	})
 }
 
-// ConfirmOwner must pass before a session adds a way into its account, since a
-// browser may have been left open. It takes a recent sign-in, or else the
+// ConfirmOwner must pass before a session adds a way into an account or deletes
+// one, since a browser may have been left open. It takes a recent sign-in, or else the
 // password, and is Forbidden with neither. Wrong tries count as they do for
 // SignIn, and their field error names "password".
 func (s *Service) ConfirmOwner(ctx context.Context, session Session, password string, client Client) error {
@@ -175,9 +188,9 @@ func (s *Service) ConfirmOwner(ctx context.Context, session Session, password st
 		return nil
 	}
 	if password == "" || s.passwords.off {
-		return fitness.Errorf(fitness.Forbidden, "This adds a way into your account, so confirm that it is you first.")
+		return fitness.Errorf(fitness.Forbidden, "You signed in a while ago, so confirm that it is you first.")
 	}
-	row, err := s.activeUser(ctx, s.db, session.User.ID)
+	row, err := s.enteringUser(ctx, s.db, session.User.ID)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,12 @@ type User struct {
 	Admin    bool
 	Disabled bool
 	// Allowed says whether the allowlist covers Email.
-	Allowed     bool
+	Allowed bool
+	// Removed says that an admin has removed the user, whatever the allowlist says.
+	Removed bool
+	// DeleteAt is when a Leaving user's account is deleted. It is nil for one who
+	// was never given a date, until they sign in or an admin removes them.
+	DeleteAt    *time.Time
 	HasPassword bool
 	// Timezone is an IANA name.
 	Timezone   string
@@ -40,7 +45,10 @@ type User struct {
 }
 
 // Active reports whether the user may get in.
-func (u User) Active() bool { return u.Allowed && !u.Disabled }
+func (u User) Active() bool { return u.Allowed && !u.Removed && !u.Disabled }
+
+// Leaving reports whether the user may sign in only to export or delete their data.
+func (u User) Leaving() bool { return !u.Active() && !u.Disabled }
 
 // Zone is the user's time zone. It costs nothing on a User from the Service.
 func (u User) Zone() *time.Location {
@@ -81,6 +89,7 @@ func (s *Service) userOf(row store.User) User {
 	zone, _ := s.zone(row.Timezone) // Zone falls back to UTC.
 	return User{
 		ID: row.ID, Email: row.Email, Admin: row.Admin, Disabled: row.Disabled, Allowed: row.Allowed,
+		Removed: row.Removed, DeleteAt: row.DeleteAt,
 		HasPassword: row.PasswordHash != "", Timezone: row.Timezone, Units: Units(row.Units),
 		DailyQuota: DailyQuota(row.DailyQuota), CreatedAt: row.CreatedAt, zone: zone,
 	}
@@ -119,7 +128,7 @@ func (s *Service) HasUsers(ctx context.Context) (bool, error) { return s.db.HasU
 func (s *Service) activeUser(ctx context.Context, tx *store.Store, id fitness.UserID) (store.User, error) {
 	row, err := tx.User(ctx, id)
 	if err == nil && !s.userOf(row).Active() {
-		err = fitness.Errorf(fitness.Forbidden, "%s is disabled or not on the allowlist. An admin must let them back in first.", row.Email)
+		err = fitness.Errorf(fitness.Forbidden, "%s is disabled, removed or not on the allowlist. An admin must let them back in first.", row.Email)
 	}
 	return row, err
 }

@@ -21,7 +21,7 @@ func (s *Service) Research(ctx context.Context, who Actor, address string, topic
 	if err := research.Check(address); err != nil {
 		return research.Page{}, err
 	}
-	count, end, err := s.config.DB.RaiseCounter(ctx, fmt.Sprint("research ", who.User), s.config.Now().UTC(), time.Hour)
+	count, end, err := s.config.DB.RaiseUserCounter(ctx, who.User, fmt.Sprint("research ", who.User), s.config.Now().UTC(), time.Hour)
 	if err != nil {
 		return research.Page{}, err
 	}

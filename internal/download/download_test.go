@@ -47,7 +47,7 @@ func TestLinks(t *testing.T) {
 		"expired":     func(account.Caller) error { now = now.Add(download.Life); return nil },
 		"revoked":     func(c account.Caller) error { return accounts.RevokeGrant(ctx, c.User, c.Grant.ID) },
 		"disabled":    func(c account.Caller) error { return accounts.SetDisabled(ctx, admin, c.User.ID, true) },
-		"removed":     func(c account.Caller) error { return accounts.RemoveUser(ctx, admin, c.User.ID) },
+		"removed":     func(c account.Caller) error { return accounts.RemoveMember(ctx, admin, c.User.ID) },
 		"no raw":      without(func(a *account.Access) { a.Raw = false }),
 		"no location": without(func(a *account.Access) { a.Location = false }),
 		"no toolset":  without(func(a *account.Access) { a.Toolsets, a.Write = []account.Toolset{account.Core}, nil }),

@@ -127,7 +127,7 @@ func TestRemovingAUserLeavesNoRow(t *testing.T) {
 	if i := slices.IndexFunc(tables, func(table string) bool { return f.rows(table) == 0 }); i >= 0 {
 		t.Fatalf("%s is empty beforehand", tables[i])
 	}
-	f.must(f.accounts.RemoveUser(t.Context(), accounttest.Admin(t, f.accounts, "admin@example.com"), f.user.ID))
+	accounttest.Delete(t, f.accounts, f.user.ID)
 	if i := slices.IndexFunc(tables, func(table string) bool { return f.rows(table) > 0 }); i >= 0 {
 		t.Errorf("%s still has rows", tables[i])
 	}

@@ -107,7 +107,7 @@ type Device struct {
 func (s *Service) FindDevice(ctx context.Context, peer Peer, user account.User, typed string) (Device, error) {
 	// Counted first and taken back if right, so that parallel guesses cannot pass the limit.
 	guesses := limit{"wrong codes", fmt.Sprint(user.ID), WrongUserCodes, guessWindow}
-	if err := s.spend(ctx, guesses); err != nil {
+	if err := s.spendFor(ctx, user.ID, guesses); err != nil {
 		return Device{}, err
 	}
 	code := spellUserCode(typed)

@@ -54,9 +54,14 @@ func (l limit) subject() string { return secret.Hash("oauth " + l.what + " " + l
 // that a network over its own cannot drain a shared one. It refuses with an
 // *account.LimitError.
 func (s *Service) spend(ctx context.Context, limits ...limit) error {
+	return s.spendFor(ctx, 0, limits...)
+}
+
+// spendFor is spend for limits whose counts go with a user's account.
+func (s *Service) spendFor(ctx context.Context, user fitness.UserID, limits ...limit) error {
 	now := s.now()
 	for _, l := range limits {
-		count, end, err := s.db.RaiseCounter(ctx, l.subject(), now, l.window)
+		count, end, err := s.db.RaiseUserCounter(ctx, user, l.subject(), now, l.window)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ func (s *Service) refresh(ctx context.Context, c client, token string) (Tokens, 
 		return Tokens{}, missingAs(err, ended())
 	}
 	grant := found.GrantID
-	if err := s.spend(ctx, limit{"refreshes", strconv.FormatInt(grant, 10), RefreshesPerMinute, time.Minute}); err != nil {
+	if err := s.spendFor(ctx, found.UserID, limit{"refreshes", strconv.FormatInt(grant, 10), RefreshesPerMinute, time.Minute}); err != nil {
 		return Tokens{}, err
 	}
 	return s.onGrant(ctx, c, grant, func(tx *store.Store, now time.Time) (Tokens, error) {

@@ -192,7 +192,7 @@ func TestBarringAUserEndsTokensAndCodesForGood(t *testing.T) {
 		equal(t, outcome(s.redeem(client, code)), oauth.InvalidGrant)
 		equal(t, outcome(s.Allow(t.Context(), s.user, must(s.authorize(client)), account.PresetRead())) == accepted, !disabled)
 	}
-	ok(t, s.accounts.RemoveUser(t.Context(), admin, s.user.ID))
+	ok(t, s.accounts.RemoveMember(t.Context(), admin, s.user.ID))
 	equal(t, s.count("oauth_refresh_tokens")+s.count("oauth_access_tokens")+s.count("oauth_codes"), 0)
 }
 

@@ -44,11 +44,12 @@ func (s *Store) DisallowInvited(ctx context.Context, entry string) error {
 const CalendarKeyKind = "calendar_key"
 
 // EndBarredCredentials ends the sign-ins, grants, feeds and links of everyone
-// who is disabled or off the allowlist, and the links made by anyone who is no
-// longer an active admin, who may have kept a copy.
+// who may not get in, and the links made by anyone who is no longer an active
+// admin, who may have kept a copy. It leaves the sign-ins that someone has
+// begun since they were given a date of deletion.
 func (s *Store) EndBarredCredentials(ctx context.Context, now time.Time) error {
 	const barred = "user_id NOT IN (SELECT id FROM active_users)"
-	if err := s.write(ctx).Exec("DELETE FROM sign_ins WHERE " + barred).Error; err != nil {
+	if err := s.write(ctx).Exec("DELETE FROM sign_ins WHERE " + barred + " AND user_id IN (SELECT id FROM users WHERE delete_at IS NULL)").Error; err != nil {
 		return err
 	}
 	if err := s.write(ctx).Exec("UPDATE grants SET revoked_at = ? WHERE revoked_at IS NULL AND "+barred, now).Error; err != nil {

@@ -22,9 +22,15 @@ type Basis struct {
 }
 
 // LockHistory makes the transactions that change one user's history take turns.
+// It is NotFound once the account is closed, so that nothing is written back.
 func (s *Store) LockHistory(ctx context.Context, user fitness.UserID) error {
-	return s.Serialize(ctx, "history "+strconv.FormatInt(int64(user), 10))
+	if err := s.Serialize(ctx, historyLock(user)); err != nil {
+		return err
+	}
+	return scanFields(s.read(ctx).Raw("SELECT id FROM users WHERE id = ? AND NOT deleting", user), noSuchUser, &user)
 }
+
+func historyLock(user fitness.UserID) string { return "history " + strconv.FormatInt(int64(user), 10) }
 
 func (s *Store) markChanged(ctx context.Context, user fitness.UserID) error {
 	return s.write(ctx).Exec(`INSERT INTO derive_states (user_id, revision, derived_revision, derived_timezone, derived_rules)

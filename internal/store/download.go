@@ -39,5 +39,5 @@ func (s *Store) DownloadBytes(ctx context.Context, user fitness.UserID) (size in
 
 // PruneDownloads deletes the files that have expired at now.
 func (s *Store) PruneDownloads(ctx context.Context, now time.Time) error {
-	return s.write(ctx).Exec("DELETE FROM downloads WHERE expires_at <= ?", now.UnixMilli()).Error
+	return s.deleteInSteps(ctx, "downloads", 1, "expires_at <= ?", now.UnixMilli())
 }

@@ -78,8 +78,8 @@ func (s *Store) TrimOAuthDocuments(ctx context.Context, keep int) error {
 
 // PruneOAuthClients deletes the unused clients and documents from before keepFrom.
 func (s *Store) PruneOAuthClients(ctx context.Context, keepFrom time.Time) error {
-	if err := s.write(ctx).Exec("DELETE FROM oauth_clients WHERE created_at < ? AND "+unusedClient, keepFrom).Error; err != nil {
-		return err
-	}
-	return s.write(ctx).Exec("DELETE FROM oauth_documents WHERE fetched_at < ? AND "+unusedDocument, keepFrom).Error
+	return s.deleteEach(ctx, []deletion{
+		{"oauth_clients", 100, "created_at < ? AND " + unusedClient},
+		{"oauth_documents", 100, "fetched_at < ? AND " + unusedDocument},
+	}, keepFrom)
 }

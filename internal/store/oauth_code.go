@@ -99,8 +99,5 @@ func (s *Store) DeleteOAuthDevice(ctx context.Context, hash string) error {
 
 // PruneOAuthCodes deletes the codes of both flows that expired before keepFrom.
 func (s *Store) PruneOAuthCodes(ctx context.Context, keepFrom time.Time) error {
-	if err := s.write(ctx).Exec("DELETE FROM oauth_codes WHERE expires_at < ?", keepFrom).Error; err != nil {
-		return err
-	}
-	return s.write(ctx).Exec("DELETE FROM oauth_devices WHERE expires_at < ?", keepFrom).Error
+	return s.deleteEach(ctx, []deletion{{"oauth_codes", pruneStep, "expires_at < ?"}, {"oauth_devices", pruneStep, "expires_at < ?"}}, keepFrom)
 }

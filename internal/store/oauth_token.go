@@ -122,15 +122,13 @@ func (s *Store) WipeSuccessors(ctx context.Context, now time.Time) error {
 // the tokens that can no longer work.
 func (s *Store) PruneOAuthTokens(ctx context.Context, now time.Time) error {
 	const ended = "grant_id IN (SELECT id FROM grants WHERE revoked_at <= ?)"
-	for _, statement := range []string{
-		"UPDATE grants SET revoked_at = expires_at WHERE client_id <> '' AND revoked_at IS NULL AND expires_at <= ?",
-		"DELETE FROM oauth_access_tokens WHERE expires_at <= ?",
-		"DELETE FROM oauth_access_tokens WHERE " + ended,
-		"DELETE FROM oauth_refresh_tokens WHERE " + ended,
-	} {
-		if err := s.write(ctx).Exec(statement, now).Error; err != nil {
-			return err
-		}
+	err := s.write(ctx).Exec("UPDATE grants SET revoked_at = expires_at WHERE client_id <> '' AND revoked_at IS NULL AND expires_at <= ?", now).Error
+	if err != nil {
+		return err
 	}
-	return nil
+	return s.deleteEach(ctx, []deletion{
+		{"oauth_access_tokens", pruneStep, "expires_at <= ?"},
+		{"oauth_access_tokens", pruneStep, ended},
+		{"oauth_refresh_tokens", pruneStep, ended},
+	}, now)
 }

@@ -22,16 +22,20 @@ type User struct {
 	Units        string
 	DailyQuota   int
 	CreatedAt    time.Time
+	// Removed says that an admin has removed the user, whatever the allowlist says.
+	Removed bool
+	// DeleteAt is set for a user who has been given notice.
+	DeleteAt *time.Time
 	// Allowed says whether the allowlist covers the address. It is only read.
 	Allowed bool `gorm:"-"`
 }
 
 // userColumns selects a User from "users u", in the order of its fields.
 const userColumns = `u.id, u.email, u.password_hash, u.admin, u.disabled, u.timezone, u.units, u.daily_quota, u.created_at,
-	EXISTS (SELECT 1 FROM allowlist WHERE entry IN (u.email, u.email_domain))`
+	u.removed, u.delete_at, EXISTS (SELECT 1 FROM allowlist WHERE entry IN (u.email, u.email_domain))`
 
 func (u *User) fields() []any {
-	return []any{&u.ID, &u.Email, &u.PasswordHash, &u.Admin, &u.Disabled, &u.Timezone, &u.Units, &u.DailyQuota, &u.CreatedAt, &u.Allowed}
+	return []any{&u.ID, &u.Email, &u.PasswordHash, &u.Admin, &u.Disabled, &u.Timezone, &u.Units, &u.DailyQuota, &u.CreatedAt, &u.Removed, &u.DeleteAt, &u.Allowed}
 }
 
 const noSuchUser = "There is no such user."
@@ -81,9 +85,9 @@ func (s *Store) CreateUser(ctx context.Context, user *User) error {
 	return err
 }
 
-// User returns the user with this id.
+// User returns the user with this id, unless their account is closed.
 func (s *Store) User(ctx context.Context, id fitness.UserID) (user User, err error) {
-	err = scanFields(s.read(ctx).Raw("SELECT "+userColumns+" FROM users u WHERE u.id = ?", id), noSuchUser, user.fields()...)
+	err = scanFields(s.read(ctx).Raw("SELECT "+userColumns+" FROM users u WHERE u.id = ? AND NOT u.deleting", id), noSuchUser, user.fields()...)
 	return user, err
 }
 
@@ -93,9 +97,9 @@ func (s *Store) UserByEmail(ctx context.Context, email string) (user User, err e
 	return user, err
 }
 
-// Users returns every user, by address.
+// Users returns every user whose account is not closed, by address.
 func (s *Store) Users(ctx context.Context) ([]User, error) {
-	return scanEach(s.read(ctx).Raw("SELECT "+userColumns+" FROM users u ORDER BY u.email"), (*User).fields)
+	return scanEach(s.read(ctx).Raw("SELECT "+userColumns+" FROM users u WHERE NOT u.deleting ORDER BY u.email"), (*User).fields)
 }
 
 // HasUsers reports whether there is any user.
@@ -120,19 +124,8 @@ func (s *Store) SetUserSettings(ctx context.Context, id fitness.UserID, timezone
 	return mustChange(s.write(ctx).Exec("UPDATE users SET timezone = ?, units = ? WHERE id = ?", timezone, units, id), noSuchUser)
 }
 
-// SetUserStanding saves what admins choose: Admin, Disabled and DailyQuota.
+// SetUserStanding saves what admins choose: Admin, Disabled, Removed and DailyQuota.
 func (s *Store) SetUserStanding(ctx context.Context, user User) error {
-	return mustChange(s.write(ctx).Exec("UPDATE users SET admin = ?, disabled = ?, daily_quota = ? WHERE id = ?",
-		user.Admin, user.Disabled, user.DailyQuota, user.ID), noSuchUser)
-}
-
-// DeleteUser deletes a user and, by cascade, every row of theirs.
-func (s *Store) DeleteUser(ctx context.Context, id fitness.UserID) error {
-	return s.Transaction(ctx, func(tx *Store) error {
-		// Else the cascade could deadlock with an import that is saving.
-		if err := tx.LockHistory(ctx, id); err != nil {
-			return err
-		}
-		return mustChange(tx.write(ctx).Exec("DELETE FROM users WHERE id = ?", id), noSuchUser)
-	})
+	return mustChange(s.write(ctx).Exec("UPDATE users SET admin = ?, disabled = ?, removed = ?, daily_quota = ? WHERE id = ?",
+		user.Admin, user.Disabled, user.Removed, user.DailyQuota, user.ID), noSuchUser)
 }

@@ -2,10 +2,13 @@
 package accounttest
 
 import (
+	"context"
+	"errors"
 	"testing"
 	"time"
 
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -58,3 +61,14 @@ func Caller(t testing.TB, accounts *account.Service, user account.User, access a
 	}
 	return caller
 }
+
+// Delete deletes an account as the operator would, but tells no vendor.
+func Delete(t testing.TB, accounts *account.Service, user fitness.UserID) {
+	t.Helper()
+	if err := errors.Join(accounts.CloseByCommand(t.Context(), user), accounts.Erase(t.Context(), user, NoVendors)); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// NoVendors is the account.Revoke of a test without connections.
+func NoVendors(context.Context, fitness.UserID) error { return nil }
