@@ -2,6 +2,9 @@ module github.com/musette/musette
 
 go 1.26.8
 
+// +heroku goVersion go1.26
+// +heroku install ./cmd/musette
+
 require (
 	github.com/PuerkitoBio/goquery v1.14.0
 	github.com/a-h/templ v0.3.1118

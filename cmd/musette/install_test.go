@@ -43,6 +43,8 @@ type install struct {
 	// program is the binary to run.
 	program string
 	env     []string
+	// confine, if set, may change each process before it starts.
+	confine func(*exec.Cmd)
 }
 
 func newInstall(t *testing.T) install {
@@ -119,6 +121,9 @@ func (i install) startReading(stdin io.Reader, args ...string) *process {
 	ctx, kill := context.WithCancel(context.Background())
 	p := &process{Cmd: exec.CommandContext(ctx, i.program, args...), ended: make(chan struct{})}
 	p.Env, p.Stdin, p.Stdout, p.Stderr = i.env, stdin, &p.stdout, &p.stderr
+	if i.confine != nil {
+		i.confine(p.Cmd)
+	}
 	i.must(p.Start())
 	go func() { _ = p.Wait(); close(p.ended) }()
 	i.Cleanup(func() {

@@ -12,8 +12,14 @@ func (versionCommand) Run(con console) error {
 	return err
 }
 
-// version is the module version that the Go toolchain stamped on the build.
+// stampedVersion is set by the linker, for a release.
+var stampedVersion string
+
+// version is that of the release, or else the module's as the Go toolchain knows it.
 func version() string {
+	if stampedVersion != "" {
+		return stampedVersion
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
