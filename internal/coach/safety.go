@@ -25,8 +25,10 @@ type Safety struct {
 const safety One[Safety] = "safety"
 
 // Safety gives the settings in force.
-func (tx *Tx) Safety() Safety {
-	return safety.Or(tx, Safety{DangerACWR: 1.5, MaxHardDays: 1, EasyDaysAfterRace: 1, MaxIncreasePct: 25, SpikePct: 130, MaxGustKmh: 50})
+func (tx *Tx) Safety() Safety { return safety.Or(tx, defaultSafety()) }
+
+func defaultSafety() Safety {
+	return Safety{DangerACWR: 1.5, MaxHardDays: 1, EasyDaysAfterRace: 1, MaxIncreasePct: 25, SpikePct: 130, MaxGustKmh: 50}
 }
 
 func (now Safety) blocks() bool { return now.BlockOverload || now.BlockPoorSleep }

@@ -99,6 +99,16 @@ func (t *Totals) dropImpossible() {
 	}
 }
 
+// Believable reports whether every figure is one that a workout can have.
+func (t Totals) Believable() bool {
+	for _, f := range t.figures() {
+		if v := *f.value; v != nil && !(*v >= 0 && *v <= f.limit) {
+			return false
+		}
+	}
+	return true
+}
+
 // SumTotals gives the totals of stretches done one after another. Averages
 // are weighted by timer time, over the stretches that have them.
 func SumTotals(parts ...Totals) Totals {

@@ -39,7 +39,8 @@ type Service struct {
 	leases lease.Desk
 	log    *slog.Logger
 	// cores has a place for each file being parsed, by all imports together.
-	cores chan struct{}
+	cores    chan struct{}
+	restorer Restorer
 }
 
 // New makes the service and gives the queue its jobs.

@@ -102,6 +102,9 @@ func (r *importRun) finish(ctx context.Context, problem string) error {
 
 func (r *importRun) file(ctx context.Context, file archive.File) error {
 	r.progress = file.Progress
+	if file.Bundle != nil {
+		return r.restore(ctx, file)
+	}
 	if workouts := r.apple.take(file.Path); workouts != nil {
 		return r.appleRoute(ctx, file, workouts)
 	}

@@ -43,6 +43,11 @@ func (s *Service) reopen(ctx context.Context, user fitness.UserID, id string, ch
 }
 
 func (s *Service) undo(ctx context.Context, held *lease.Lease, entry store.Import) error {
+	if s.restorer.Undo != nil {
+		if err := s.restorer.Undo(ctx, entry); err != nil {
+			return err
+		}
+	}
 	history, err := s.awaitHistory(ctx, entry.UserID)
 	if err != nil {
 		return err

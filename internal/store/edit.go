@@ -6,15 +6,19 @@ import (
 	"github.com/musette/musette/internal/fitness"
 )
 
-// Edits returns all of a user's edits.
-func (s *Store) Edits(ctx context.Context, user fitness.UserID) ([]fitness.Edit, error) {
+// Edits returns a user's edits of some recordings, or with no key all of them.
+func (s *Store) Edits(ctx context.Context, user fitness.UserID, keys ...string) ([]fitness.Edit, error) {
 	var rows []struct {
 		NaturalKey string
 		Piece      int64
 		Kind       fitness.EditKind
 		Value      string
 	}
-	if err := s.read(ctx).Raw("SELECT natural_key, piece, kind, value FROM edits WHERE user_id = ?", user).Scan(&rows).Error; err != nil {
+	query, values := "SELECT natural_key, piece, kind, value FROM edits WHERE user_id = ?", []any{user}
+	if len(keys) > 0 {
+		query, values = query+" AND natural_key IN ?", append(values, keys)
+	}
+	if err := s.read(ctx).Raw(query, values...).Scan(&rows).Error; err != nil {
 		return nil, err
 	}
 	edits := make([]fitness.Edit, len(rows))

@@ -43,6 +43,8 @@ type File struct {
 	// Body is the whole content. It is valid until the visit returns, and its
 	// errors are fitness.Errors.
 	Body io.Reader
+	// Bundle is set for a folder of files that belong together. Body is then empty.
+	Bundle *Bundle
 }
 
 // Visit takes each file, always in the same order, with CSV and XML files

@@ -19,10 +19,16 @@ func WalkPaths(paths []string, limits Limits, visit Visit) error {
 		places = append(places, expand(filepath.Clean(path))...)
 	}
 	slices.SortStableFunc(places, func(a, b place) int { return listsFirst(a.path, b.path) })
+	places, bundles := gather(places, limits, func(at place) string { return at.path }, localMember)
 	for i, at := range places {
 		at.from, at.to = float64(i)/float64(len(places)), float64(i+1)/float64(len(places))
 		w := walker{limits: limits, visit: visit}
-		err := w.openPath(at, filepath.FromSlash(at.path))
+		var err error
+		if bundle := bundles.listedBy(at.path); bundle != nil {
+			err = w.visitBundle(at, bundle)
+		} else {
+			err = w.openPath(at, filepath.FromSlash(at.path))
+		}
 		if fitness.Is(err, fitness.TooLarge) {
 			err = w.refuse(at, err)
 		}
@@ -72,4 +78,24 @@ func (w *walker) openPath(at place, path string) error {
 		return w.refuse(at, fitness.Errorf(fitness.Invalid, "it is not a regular file; save it as one first"))
 	}
 	return w.open(at, io.NewSectionReader(file, 0, info.Size()))
+}
+
+func localMember(at place) (m member) {
+	path := filepath.FromSlash(at.path)
+	info, err := os.Stat(path)
+	regular := err == nil && info.Mode().IsRegular()
+	if regular {
+		m.size = info.Size()
+	}
+	m.open = func() (io.ReadCloser, error) {
+		if !regular {
+			return nil, fitness.Errorf(fitness.Invalid, "it is not there, or is not a regular file")
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, fitness.Errorf(fitness.Invalid, "it cannot be opened: %v", errors.Unwrap(err))
+		}
+		return file, nil
+	}
+	return m
 }

@@ -64,14 +64,28 @@ func (w *walker) unzip(at place, content io.ReaderAt, size int64) error {
 		return w.refuse(at, fitness.Errorf(fitness.NoData, "the ZIP archive is empty"))
 	}
 	slices.SortStableFunc(entries, func(a, b *zip.File) int { return listsFirst(a.Name, b.Name) })
+	entries, bundles := gather(entries, w.limits, func(entry *zip.File) string { return entry.Name }, func(entry *zip.File) member {
+		return member{int64(entry.UncompressedSize64), func() (io.ReadCloser, error) { return unpack(entry) }}
+	})
 	// An entry takes about as long as its size, and an empty one as a small file.
-	weight := func(entry *zip.File) float64 { return float64(entry.UncompressedSize64) + 10_000 }
+	weight := func(entry *zip.File) float64 {
+		if bundle := bundles.listedBy(entry.Name); bundle != nil {
+			return float64(bundle.size) + 10_000
+		}
+		return float64(entry.UncompressedSize64) + 10_000
+	}
 	var before, all float64
 	for _, entry := range entries {
 		all += weight(entry)
 	}
 	for _, entry := range entries {
-		if err := w.openEntry(at.child(entry.Name, before/all, (before+weight(entry))/all), entry); err != nil {
+		inner := at.child(entry.Name, before/all, (before+weight(entry))/all)
+		if bundle := bundles.listedBy(entry.Name); bundle != nil {
+			err = w.visitBundle(inner, bundle)
+		} else {
+			err = w.openEntry(inner, entry)
+		}
+		if err != nil {
 			return err
 		}
 		before += weight(entry)
@@ -79,17 +93,25 @@ func (w *walker) unzip(at place, content io.ReaderAt, size int64) error {
 	return nil
 }
 
-func (w *walker) openEntry(at place, entry *zip.File) error {
+func unpack(entry *zip.File) (io.ReadCloser, error) {
 	const encrypted = 0x1
 	if entry.Flags&encrypted != 0 {
-		return w.refuse(at, fitness.Errorf(fitness.Invalid, "it is protected by a password; pack it again without one"))
+		return nil, fitness.Errorf(fitness.Invalid, "it is protected by a password; pack it again without one")
 	}
 	content, err := entry.Open()
 	if errors.Is(err, zip.ErrAlgorithm) {
-		return w.refuse(at, fitness.Errorf(fitness.Invalid, "it is packed by a method other than Deflate; pack it again as a plain ZIP"))
+		return nil, fitness.Errorf(fitness.Invalid, "it is packed by a method other than Deflate; pack it again as a plain ZIP")
 	}
 	if err != nil {
-		return w.refuse(at, explain(err))
+		return nil, explain(err)
+	}
+	return content, nil
+}
+
+func (w *walker) openEntry(at place, entry *zip.File) error {
+	content, err := unpack(entry)
+	if err != nil {
+		return w.refuse(at, err)
 	}
 	defer content.Close()
 	limit := int64(entry.UncompressedSize64) + 1
