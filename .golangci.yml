@@ -76,6 +76,7 @@ linters:
           list-mode: lax
           allow:
             - github.com/musette/musette/internal/fitness
+            - github.com/musette/musette/internal/outage
             - github.com/musette/musette/migrations
           deny:
             - { pkg: github.com/musette/musette, desc: an adapter knows only the vocabulary }
@@ -98,6 +99,7 @@ linters:
           allow:
             - github.com/musette/musette/internal/account
             - github.com/musette/musette/internal/fitness
+            - github.com/musette/musette/internal/outage
           deny:
             - { pkg: github.com/musette/musette, desc: the pipeline knows no toolset }
         no-store-at-the-edge:
