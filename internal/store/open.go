@@ -42,6 +42,7 @@ func openPostgreSQL(ctx context.Context, databaseURL string) (*Store, error) {
 	if err != nil || !strings.HasPrefix(databaseURL, "postgres") {
 		return nil, errors.New("DATABASE_URL is not a URL like postgres://user:password@host/database; unset it to use SQLite")
 	}
+	watchForSilence(config)
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(16)
 	pool.SetMaxIdleConns(16)

@@ -64,14 +64,14 @@ func (s *Server) serveMessage(r *http.Request, call Call, message []byte) *reply
 	answer := &reply{header: http.Header{}, status: http.StatusOK}
 	s.transport.ServeHTTP(answer, r)
 	if refusal != nil {
-		answer.status = http.StatusTooManyRequests
+		answer.status = refusalStatus(refusal)
 		answer.header.Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter.Seconds())))
 	}
 	return answer
 }
 
 // serveBatch runs the messages one after another, each through the whole
-// pipeline. The reply is 429 only if a limit refused all of them.
+// pipeline. The reply is 429 or 503 only if a limit or an outage refused all of them.
 func (s *Server) serveBatch(w http.ResponseWriter, r *http.Request, call Call, batch []json.RawMessage) {
 	if len(batch) == 0 || len(batch) > maxBatch {
 		refuse(w, http.StatusBadRequest, fmt.Sprintf("A batch takes 1 to %d messages.", maxBatch))
@@ -89,7 +89,7 @@ func (s *Server) serveBatch(w http.ResponseWriter, r *http.Request, call Call, b
 			return
 		}
 		answers = append(answers, answer.body.Bytes())
-		if all.status == http.StatusOK || answer.status != http.StatusTooManyRequests {
+		if all.status == http.StatusOK || answer.header.Get("Retry-After") == "" {
 			all.header, all.status = http.Header{"Content-Type": {"application/json"}}, http.StatusOK
 		} else {
 			all.header, all.status = answer.header, answer.status

@@ -12,6 +12,7 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/outage"
 )
 
 // deadline is below the 30 seconds after which some clients give up.
@@ -46,12 +47,26 @@ func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.Cal
 			request.refused(limit)
 			return nil, server.NewHandlerError(limitReply{limit})
 		}
+		if outage.Is(err) {
+			return nil, s.stopped(ctx, err)
+		}
 		return s.failed(ctx, tool, err), nil
 	}
 
 	var text []byte
-	if failure == nil {
+	spent := failure == nil
+	if spent {
 		text, failure = execute(ctx, run, call)
+	}
+	// An agent that an outage leaves without an answer has its call back.
+	giveUp := func(err error) error {
+		if outcome = string(fitness.Unavailable); spent {
+			s.accounts.Refund(ctx, call.Caller)
+		}
+		return s.stopped(ctx, err)
+	}
+	if outage.Is(failure) {
+		return nil, giveUp(failure)
 	}
 	result := textAndStructure(text)
 	if failure != nil {
@@ -60,6 +75,9 @@ func (s *Server) call(ctx context.Context, tool *entry, arguments any) (*mcp.Cal
 	// No data leaves without a line in its owner's log.
 	if err := s.accounts.Record(ctx, call.Caller, account.Call{Tool: tool.Name, Duration: time.Since(started), Outcome: outcome}); err != nil {
 		s.log.Error("cannot log a tool call", "tool", tool.Name, "error", err)
+		if !tool.Write && outage.Is(err) {
+			return nil, giveUp(err)
+		}
 		if !tool.Write {
 			outcome = outcomeOf(err)
 			return errorResult(err), nil
@@ -136,8 +154,11 @@ type limitData struct {
 
 func (l limitReply) JSONRPCError() mcp.JSONRPCError {
 	code := rateErrorCode
-	if l.Cause.Code == fitness.QuotaExceeded {
+	switch l.Cause.Code {
+	case fitness.QuotaExceeded:
 		code = quotaErrorCode
+	case fitness.Unavailable:
+		code = outageErrorCode
 	}
 	return mcp.JSONRPCError{Error: mcp.JSONRPCErrorDetails{
 		Code: code, Message: l.Cause.Message, Data: limitData{l.Cause.Code, int(l.RetryAfter.Seconds())},

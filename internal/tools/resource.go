@@ -12,6 +12,7 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/outage"
 )
 
 // Resource is a document that a client can attach to a conversation. It has a
@@ -91,6 +92,9 @@ func (s *Server) read(ctx context.Context, r Resource) (string, error) {
 	}
 	if err == nil {
 		return string(text), nil
+	}
+	if outage.Is(err) {
+		return "", s.stopped(ctx, err)
 	}
 	if fitness.Is(err, fitness.Internal) && ctx.Err() == nil {
 		s.log.Error("resource read failed", "resource", r.URI, "error", err)
