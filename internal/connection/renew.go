@@ -1,7 +1,6 @@
 package connection
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,7 +13,7 @@ import (
 	"github.com/musette/musette/internal/store"
 )
 
-// savePatience is how long a caller waits for renewed credentials to be saved.
+// savePatience is how long a caller waits for new credentials to be saved.
 const savePatience = 20 * time.Second
 
 // updating marks the context of a change to credentials.
@@ -85,37 +84,19 @@ func (l *Link) save(ctx context.Context, row store.Connection, account sealedAcc
 	if err != nil {
 		return err
 	}
-	endsAt := store.MillisOf(account.Credentials.EndsAt)
-	swapped, err := l.service.db.SwapCredentials(ctx, row, sealed, endsAt)
-	for tries := 0; err != nil; {
-		if !outage.Is(err) {
-			if tries++; tries > otherTries {
-				return fmt.Errorf("saving renewed credentials: %w", err)
-			}
-		}
-		time.Sleep(pause)
-		swapped, err = l.service.swapLate(ctx, row, sealed, endsAt)
-	}
-	if !swapped {
-		return ErrEnded
-	}
-	l.hold(sealed, account)
-	return nil
-}
-
-// swapLate is SwapCredentials after a failure. The try that failed may have
-// taken effect. And if the lease has run out, another holder may have tried the
-// spent credentials and been signed out, which these undo.
-func (s *Service) swapLate(ctx context.Context, row store.Connection, sealed []byte, endsAt store.Millis) (swapped bool, err error) {
-	err = s.change(ctx, row.UserID, row.Provider, func(tx *store.Store, current store.Connection) error {
-		if swapped = bytes.Equal(current.Credentials, sealed); swapped {
+	for tries := 0; ; time.Sleep(pause) {
+		swapped, err := l.service.db.SwapCredentials(ctx, row, sealed, store.MillisOf(account.Credentials.EndsAt))
+		switch {
+		case swapped:
+			l.hold(sealed, account)
 			return nil
+		case err == nil:
+			return ErrEnded
+		case outage.Is(err):
+		case tries == otherTries:
+			return fmt.Errorf("saving renewed credentials: %w", err)
+		default:
+			tries++
 		}
-		if swapped, err = tx.SwapCredentials(ctx, row, sealed, endsAt); !swapped || current.Standing == store.Connected {
-			return err
-		}
-		current.Credentials, current.EndsAt = sealed, endsAt
-		return tx.RenewConnection(ctx, current)
-	})
-	return swapped, err
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/outage"
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/secret"
 	"github.com/musette/musette/internal/store"
@@ -180,7 +181,9 @@ func (s *Service) step(ctx context.Context, user fitness.UserID, name string, fr
 	case err != nil:
 		return Outcome{}, err
 	case step.Account != nil:
-		err = s.connect(ctx, user, at, *step.Account)
+		patience, cancel := context.WithTimeout(ctx, savePatience)
+		defer cancel()
+		err = outage.Outlast(patience, time.Second, func() error { return s.connect(ctx, user, at, *step.Account) })
 		return Outcome{Connected: err == nil}, cmp.Or(err, s.CancelSignIn(ctx, user, name))
 	}
 	return Outcome{Redirect: step.Redirect}, s.savePending(ctx, user, name, pending{step.Ask, step.State, store.MillisOf(s.now().Add(attemptLife))})

@@ -12,7 +12,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -82,8 +81,8 @@ func ofPostgreSQL(state string) Kind {
 	// Shut down, crashed, starting, out of connections, and a standby after a failover.
 	case "57P01", "57P02", "57P03", "53300", "25006":
 		return Down
-	}
-	if strings.HasPrefix(state, "08") {
+	// A pooler that has lost its server.
+	case "08000", "08003", "08006":
 		return Down
 	}
 	return 0

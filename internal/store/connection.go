@@ -161,10 +161,12 @@ func (s *Store) RenewConnection(ctx context.Context, c Connection) error {
 }
 
 // SwapCredentials replaces those that c was loaded with, and reports false if
-// they have been replaced since.
+// others have replaced them since. It may be repeated. It also undoes a sign-out
+// since then, which was of the old ones: a holder that took over the lease of a
+// late renewal finds them spent.
 func (s *Store) SwapCredentials(ctx context.Context, c Connection, sealed []byte, endsAt Millis) (bool, error) {
-	result := s.write(ctx).Exec("UPDATE connections SET credentials = ?, ends_at = ? WHERE user_id = ? AND id = ? AND credentials = ?",
-		sealed, endsAt, c.UserID, c.ID, c.Credentials)
+	result := s.write(ctx).Exec("UPDATE connections SET credentials = ?, ends_at = ?, standing = ?, problem = ? WHERE user_id = ? AND id = ? AND (credentials = ? OR credentials = ?)",
+		sealed, endsAt, c.Standing, c.Problem, c.UserID, c.ID, c.Credentials, sealed)
 	return result.RowsAffected == 1, result.Error
 }
 

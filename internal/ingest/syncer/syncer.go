@@ -17,6 +17,7 @@ import (
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/jobs"
 	"github.com/musette/musette/internal/lease"
+	"github.com/musette/musette/internal/outage"
 	"github.com/musette/musette/internal/provider"
 	"github.com/musette/musette/internal/store"
 )
@@ -110,6 +111,9 @@ func (s *Service) workIfDue(ctx context.Context, user fitness.UserID, name strin
 	case row.Standing == store.Connected && row.UserActive:
 		worked = true
 		_, err = s.run(ctx, held, row, task)
+	}
+	if outage.Is(err) {
+		s.log.Warn("an outage has stopped a sync", "provider", name, "user", user, "task", task, "error", err)
 	}
 	held.ReleaseAndWait(ctx)
 	if err != nil && !fitness.Is(err, fitness.NotFound) {
