@@ -12,6 +12,7 @@ import (
 	"database/sql/driver"
 	"errors"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -48,7 +49,7 @@ func Of(err error) Kind {
 		return Down
 	}
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return ofPostgreSQL(failure.Code)
+		return ofPostgreSQL(failure)
 	}
 	is := func(target error) bool { return errors.Is(err, target) }
 	switch {
@@ -74,15 +75,16 @@ func ofSQLite(code int) Kind {
 	return 0
 }
 
-func ofPostgreSQL(state string) Kind {
-	switch state {
+func ofPostgreSQL(failure *pgconn.PgError) Kind {
+	switch failure.Code {
 	case "53100":
 		return Full
 	// Shut down, crashed, starting, out of connections, and a standby after a failover.
 	case "57P01", "57P02", "57P03", "53300", "25006":
 		return Down
-	// A pooler that has lost its server.
-	case "08000", "08003", "08006":
+	}
+	// A connection's fault that ends the session, as from a pooler without its server.
+	if failure.Severity == "FATAL" && strings.HasPrefix(failure.Code, "08") {
 		return Down
 	}
 	return 0
