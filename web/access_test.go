@@ -122,7 +122,7 @@ func accessRules() map[string]rule {
 		"GET /mcp":             {class: byKey, notAllowed: true},
 		"DELETE /mcp":          {class: byKey, notAllowed: true},
 	}
-	for _, more := range []map[string]rule{oauthRules(), socialRules(), startRules(), healthDataRules(), trainingRules(), connectionRules(), strengthRules(), coachRules(), erasureRules()} {
+	for _, more := range []map[string]rule{oauthRules(), socialRules(), startRules(), healthDataRules(), trainingRules(), connectionRules(), strengthRules(), coachRules(), exportRules(), erasureRules()} {
 		maps.Copy(rules, more)
 	}
 	return rules

@@ -18,6 +18,7 @@ func (s *Server) routes() {
 	s.connectionRoutes(to)
 	s.strengthRoutes(to)
 	s.coachRoutes(to)
+	s.exportRoutes(to)
 	s.erasureRoutes(to)
 
 	// Anyone.

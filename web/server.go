@@ -18,6 +18,7 @@ import (
 	"github.com/musette/musette/internal/coach"
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/download"
+	"github.com/musette/musette/internal/export"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/secret"
@@ -52,6 +53,7 @@ type Config struct {
 	Downloads   *download.Service
 	Strength    *strength.Service
 	Coach       *coach.Service
+	Exports     *export.Service
 
 	OAuthConfig
 	SocialConfig

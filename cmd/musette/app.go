@@ -12,6 +12,7 @@ import (
 	"github.com/musette/musette/internal/coach"
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/download"
+	"github.com/musette/musette/internal/export"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/ingest/syncer"
@@ -43,6 +44,7 @@ type app struct {
 	downloads   *download.Service
 	strength    *strength.Service
 	coach       *coach.Service
+	exports     *export.Service
 }
 
 // withApp opens and migrates the installation, runs work on it, and closes it.
@@ -103,6 +105,7 @@ func (a *app) wireServices() error {
 		},
 	})
 	a.strength.Gate = a.coach.CheckTemplate
+	a.exports = export.New(export.Config{DB: a.db, Accounts: a.accounts, Ingest: a.ingest, Coach: a.coach, Providers: a.connections.Providers(), Now: a.now})
 	a.queue.Every(time.Hour, "prune_accounts", a.accounts.Prune)
 	a.queue.Every(time.Minute, "erase_accounts", func(ctx context.Context) error { return a.accounts.EraseDue(ctx, a.connections.RevokeAll) })
 	a.queue.Every(time.Minute, "prune_downloads", a.downloads.Prune)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/musette/musette/internal/account"
 	"github.com/musette/musette/internal/account/accounttest"
+	"github.com/musette/musette/internal/export"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/internal/ingest/syncer"
@@ -92,6 +93,9 @@ func StartIdle(t testing.TB, limits ingest.Limits, options ...func(*web.Config))
 	s.wireOAuth(&config)
 	s.wireConnections(&config)
 	s.wireCoach(&config)
+	config.Exports = export.New(export.Config{
+		DB: s.Store, Accounts: config.Accounts, Ingest: config.Ingest, Coach: config.Coach, Providers: config.Connections.Providers(), Now: now,
+	})
 	s.Server = web.New(config)
 	s.replica.Store(s.Server)
 	s.listener.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.replica.Load().ServeHTTP(w, r) })
