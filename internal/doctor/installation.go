@@ -119,6 +119,7 @@ func (i Installation) openDatabase(ctx context.Context) (database, Check) {
 func (d database) checkMigrations() Check {
 	const check subject = "Migrations"
 	const start = `Run "musette serve", which migrates as it starts.`
+	const newer = "Run the newer Musette that wrote it, or restore a backup from before the upgrade."
 	switch schema := d.schema; {
 	case d.absent:
 		return check.skip("there is no database yet")
@@ -128,8 +129,9 @@ func (d database) checkMigrations() Check {
 		return check.fail(fmt.Sprintf("The schema's version cannot be read: %v.", d.schemaErr),
 			"Check that this is Musette's database and that its user owns the tables. If it is damaged, restore a backup.")
 	case schema.Current > schema.Latest:
-		return check.fail(fmt.Sprintf("The database has schema %d, and this program knows only %d.", schema.Current, schema.Latest),
-			"Run the newer Musette that wrote it, or restore a backup from before the upgrade.")
+		return check.fail(fmt.Sprintf("The database has schema %d, and this program knows only %d.", schema.Current, schema.Latest), newer)
+	case schema.QueueNewer:
+		return check.fail("The job queue has a schema that this program does not know.", newer)
 	case schema.Current == 0:
 		return check.warn("The database has none of Musette's tables yet.", start)
 	case schema.Current < schema.Latest:

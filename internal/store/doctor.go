@@ -73,8 +73,9 @@ func connectFailure(err error) error {
 type Schema struct {
 	// Current is 0 before the first migration. Latest is this program's.
 	Current, Latest int64
-	// QueuePending reports that the job queue has migrations of its own to run.
-	QueuePending bool
+	// QueuePending reports that the job queue has migrations of its own to run,
+	// and QueueNewer that it has had one that this program lacks.
+	QueuePending, QueueNewer bool
 }
 
 // Schema reads the versions. Unlike goose, it makes no table to hold them.
@@ -97,6 +98,7 @@ func (s *Store) Schema(ctx context.Context) (Schema, error) {
 	// The queue's own Validate takes SQLite's write lock.
 	applied, err := s.highestVersion(ctx, "river_migration", "version")
 	schema.QueuePending = slices.ContainsFunc(queue.AllVersions(), func(m rivermigrate.Migration) bool { return int64(m.Version) > applied })
+	schema.QueueNewer = !slices.ContainsFunc(queue.AllVersions(), func(m rivermigrate.Migration) bool { return int64(m.Version) >= applied })
 	return schema, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"math"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -35,30 +36,45 @@ func (s *Store) Migrate(ctx context.Context) error {
 	if s.dialect == PostgreSQL {
 		locked = s.withSessionLock
 	}
-	return locked(ctx, func() error {
-		provider, err := s.migrations()
-		if err != nil {
-			return err
-		}
-		current, latest, err := provider.GetVersions(ctx)
-		if err != nil {
-			return fmt.Errorf("read the schema version: %w", err)
-		}
-		if current > latest {
-			return fmt.Errorf("the database has schema %d and this program knows only %d; run the newer Musette that wrote it", current, latest)
-		}
-		if _, err := provider.Up(ctx); err != nil {
-			return fmt.Errorf("migrate: %w", err)
-		}
-		queue, err := rivermigrate.New(s.JobDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-		if err == nil {
-			_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
-		}
-		if err != nil {
-			return fmt.Errorf("migrate the job queue: %w", err)
-		}
-		return nil
-	})
+	return locked(ctx, func() error { return s.migrateTo(ctx, math.MaxInt64) })
+}
+
+// migrateTo stops after a version of the schema; the job queue gets its latest.
+// The caller keeps other processes away.
+func (s *Store) migrateTo(ctx context.Context, version int64) error {
+	schema, err := s.Schema(ctx)
+	if err != nil {
+		return fmt.Errorf("read the schema version: %w", err)
+	}
+	if err := schema.Known(); err != nil {
+		return err
+	}
+	provider, err := s.migrations()
+	if err != nil {
+		return err
+	}
+	if _, err := provider.UpTo(ctx, version); err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
+	queue, err := rivermigrate.New(s.JobDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err == nil {
+		_, err = queue.Migrate(ctx, rivermigrate.DirectionUp, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("migrate the job queue: %w", err)
+	}
+	return nil
+}
+
+// Known refuses a database that a newer release has migrated.
+func (s Schema) Known() error {
+	switch {
+	case s.Current > s.Latest:
+		return fmt.Errorf("the database has schema %d and this program knows only %d; run the newer Musette that wrote it", s.Current, s.Latest)
+	case s.QueueNewer:
+		return errors.New("the database's job queue has a schema that this program does not know; run the newer Musette that wrote it")
+	}
+	return nil
 }
 
 func (s *Store) migrations() (*goose.Provider, error) {
