@@ -6,14 +6,6 @@ import (
 	"github.com/labstack/echo/v4"
 )
 
-// Routes lists what the router has, each as "METHOD /pattern".
-func (s *Server) Routes() (routes []string) {
-	for _, route := range s.echo.Routes() {
-		routes = append(routes, route.Method+" "+route.Path)
-	}
-	return routes
-}
-
 // AddOpenRoute adds a GET route without a gate, to try the shared middleware on.
 func (s *Server) AddOpenRoute(path string, handler echo.HandlerFunc) {
 	s.gates().open.GET(path, handler)
