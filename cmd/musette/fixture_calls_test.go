@@ -56,7 +56,8 @@ func sampleQuestions(agent toolstest.Agent) (calls []toolCall) {
 }
 
 // sampleArguments are calls of the tools that need arguments or write, in an order that works.
-func sampleArguments() []toolCall {
+// ride names an activity at Tymewear, and lacks its closing brace.
+func sampleArguments(ride string) []toolCall {
 	const night = `{"startdate":"2026-06-14","enddate":"2026-06-15"}`
 	return []toolCall{
 		{"correlate", `{"x":"steps","y":"asleep_min"}`},
@@ -65,6 +66,10 @@ func sampleArguments() []toolCall {
 		{"withings_get_hrv", night},
 		{"tw_get_training_plan_by_date", `{"date":"2026-06-15"}`},
 		{"tw_get_training_plan_by_week", `{"week":"2026-06-15"}`},
+		{"tw_get_activity_intervals", ride + `,"detect":"power"}`},
+		{"tw_pin_activity", ride + `}`},
+		{"tw_get_pinned_activity", `{}`},
+		{"tw_delete_activity", ride + `}`},
 		{"tw_update_profile", `{"weight":71}`},
 		{"query_metrics", `{"kind":"fitness"}`},
 		{"query_metrics", `{"kind":"intensity"}`},

@@ -94,31 +94,18 @@ func (s surface) addResult(t *testing.T, tool, text string) {
 // what the sample has. A call that fails shows no result, which the snapshot then misses.
 func (s sample) callTheRest(agent toolstest.Agent, note func(string, toolstest.Result)) {
 	calls := sampleQuestions(agent)
-	strap := fmt.Sprintf(`{"activity_id":%q}`, firstValue(s.t, agent.Call("tw_get_activities", `{}`), "id"))
+	ride := fmt.Sprintf(`{"activity_id":%q`, leavesOf(s.t, "", agent.Call("tw_get_activities", `{}`).Text)[".results[0].id"])
 	for _, tool := range s.declarations() {
 		if !tool.Write {
 			calls = append(calls, toolCall{tool.Name, `{}`})
 		}
 		if !tool.Write && tool.Toolset == account.Tymewear {
-			calls = append(calls, toolCall{tool.Name, strap})
+			calls = append(calls, toolCall{tool.Name, ride + `}`})
 		}
 	}
-	for _, call := range append(calls, sampleArguments()...) {
+	for _, call := range append(calls, sampleArguments(ride)...) {
 		if result := agent.Try(call.Tool, call.Arguments); result.Code == "" {
 			note(call.Tool, result)
-		} else {
-			s.t.Log("FAILED", call, result.Message)
 		}
 	}
-}
-
-// firstValue is that of a field in a result's first item.
-func firstValue(t *testing.T, result toolstest.Result, field string) string {
-	for path, value := range leavesOf(t, "", result.Text) {
-		if strings.HasSuffix(path, "[0]."+field) && strings.Count(path, "[") == 1 {
-			return fmt.Sprint(value)
-		}
-	}
-	t.Fatalf("no %s in %s", field, result.Text)
-	return ""
 }

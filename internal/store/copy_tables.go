@@ -23,7 +23,7 @@ type table struct {
 
 type column struct {
 	Name string
-	// Type is as declared: INTEGER, REAL, TEXT, BLOB, BOOLEAN or DATETIME.
+	// Type is as declared: TEXT, BLOB, BOOLEAN, DATETIME or a kind of number.
 	Type string
 }
 
