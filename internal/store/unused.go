@@ -17,8 +17,8 @@ import (
 // ErrInUse is how WhileUnused fails while another process has the database open.
 var ErrInUse = errors.New("the database is in use")
 
-// leaving is how long a process that has just ended gets to let go of the database.
-const leaving = 2 * time.Second
+// lettingGo is how long a process that has just ended gets to close its connections.
+const lettingGo = 2 * time.Second
 
 // Unused is a database that no other process has open.
 type Unused struct {
@@ -68,7 +68,7 @@ func countUsersAlone(ctx context.Context, path string) (users int64, err error) 
 	if err != nil {
 		return 0, err
 	}
-	if err = db.write(ctx).Exec(fmt.Sprint("PRAGMA busy_timeout = ", leaving.Milliseconds())).Error; err == nil {
+	if err = db.write(ctx).Exec(fmt.Sprint("PRAGMA busy_timeout = ", lettingGo.Milliseconds())).Error; err == nil {
 		users, err = db.countUsers(ctx)
 	}
 	return users, errors.Join(err, db.Close())
@@ -105,7 +105,7 @@ func whilePostgreSQLUnused(ctx context.Context, databaseURL string, work func(Un
 // tables. Those of other roles are a host's monitoring.
 func (s *Store) awaitAlone(ctx context.Context, name string) error {
 	const step = 100 * time.Millisecond
-	for range leaving / step {
+	for range lettingGo / step {
 		var others bool
 		err := s.read(ctx).Raw(`SELECT EXISTS (SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name <> ?
 			AND (usename = session_user OR usename IN (SELECT tableowner FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'users')))`, name).Scan(&others).Error
