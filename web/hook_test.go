@@ -45,6 +45,12 @@ func TestAWebhookStartsASync(t *testing.T) {
 		t.Errorf("%d notifications were taken, and no sync may have started", delivered)
 	}
 
+	admin := accounttest.Admin(t, site.Accounts, "admin@example.com")
+	check(t, site.Accounts.RemoveMember(ctx, admin, user.ID))
+	visitor.Post(address, nil).Want(http.StatusNotFound)
+	check(t, site.Accounts.Readmit(ctx, admin, user.ID))
+	visitor.Post(address, nil).Want(http.StatusOK)
+
 	must(site.Connections.Disconnect(ctx, user.ID, "withings", true))(t)
 	visitor.Post(address, nil).Want(http.StatusNotFound)
 	wantNotLogged(t, site, path.Base(address))

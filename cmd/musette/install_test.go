@@ -25,6 +25,10 @@ import (
 const asProgram = "RUN_AS_MUSETTE"
 
 func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) == asFaulted {
+		fmt.Fprintln(os.Stderr, serveFaulted(context.Background()))
+		os.Exit(1)
+	}
 	if playRole(os.Getenv(asProgram)) {
 		return
 	}

@@ -211,14 +211,6 @@ func (s *Service) setStanding(ctx context.Context, admin User, id fitness.UserID
 	})
 }
 
-// RemoveUser closes and erases an account.
-func (s *Service) RemoveUser(ctx context.Context, admin User, id fitness.UserID) error {
-	if err := s.CloseMember(ctx, admin, id); err != nil {
-		return err
-	}
-	return s.Erase(ctx, id, func(context.Context, fitness.UserID) error { return nil })
-}
-
 // Policy is what admins set for the whole server.
 type Policy = store.Policy
 

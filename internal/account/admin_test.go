@@ -50,7 +50,6 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 			"Oversight":           errOf(s.Oversight(ctx, actor)),
 			"Readmit":             s.Readmit(ctx, actor, removed.ID),
 			"RemoveMember":        s.RemoveMember(ctx, actor, athlete.ID),
-			"RemoveUser":          s.RemoveUser(ctx, actor, athlete.ID),
 			"ResetLink":           errOf(s.ResetLink(ctx, actor, admin.ID)),
 			"RevokeInvitation":    s.RevokeInvitation(ctx, actor, invitation.ID),
 			"SetAdmin":            s.SetAdmin(ctx, actor, athlete.ID, true),

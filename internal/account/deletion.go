@@ -87,6 +87,9 @@ func (s *Service) erase(ctx context.Context, id fitness.UserID, revoke Revoke, p
 	if err := s.db.EraseUserRows(ctx, id); err != nil {
 		return err
 	}
+	if err := s.db.Scrub(ctx); err != nil {
+		return err
+	}
 	if err := s.db.DeleteUser(ctx, id); err != nil {
 		return err
 	}

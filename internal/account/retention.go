@@ -13,8 +13,8 @@ const (
 	LogRetention = 90 * day
 	// EventRetention is how long account events and admin actions are kept.
 	EventRetention = 365 * day
-	// abandonedRetention is far longer than any job runs.
-	abandonedRetention = 7 * day
+	// leaseRetention lets a holder that was held up still renew.
+	leaseRetention = day
 )
 
 // Prune deletes what has expired, and what the logs hold beyond their retention.
@@ -26,7 +26,7 @@ func (s *Service) Prune(ctx context.Context) error {
 		s.db.PruneUsage(ctx, now.Add(-LogRetention)),
 		// hasHadWayIn reads that kind.
 		s.db.PruneEvents(ctx, now.Add(-EventRetention), string(IdentityLinked)),
-		s.db.PruneAbandoned(ctx, now.Add(-abandonedRetention)),
+		s.db.PruneLeases(ctx, now.Add(-leaseRetention)),
 		s.db.EmptyJournal(ctx),
 	)
 }

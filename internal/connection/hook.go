@@ -39,15 +39,20 @@ func (l *Link) HookURL() string {
 	return l.service.publicURL.String() + HookPath + hookToken(l.service.hookKeys[0], l.Row().ID)
 }
 
+var errNoSuchHook = fitness.Errorf(fitness.NotFound, "There is no such address.")
+
 // Hook takes a request to a webhook's address. A delivery says only that there
 // is news, so it starts a sync and nothing in it is read. An address that is
-// not a connection's is NotFound.
+// not that of an active user's connection is NotFound.
 func (s *Service) Hook(ctx context.Context, token string, delivery bool) error {
 	id, _, _ := strings.Cut(token, "-")
 	if !slices.ContainsFunc(s.hookKeys, func(key []byte) bool { return hmac.Equal([]byte(hookToken(key, id)), []byte(token)) }) {
-		return fitness.Errorf(fitness.NotFound, "There is no such address.")
+		return errNoSuchHook
 	}
 	row, err := s.db.ConnectionByID(ctx, id)
+	if err == nil && !row.UserActive {
+		return errNoSuchHook
+	}
 	if err != nil || !delivery {
 		return err
 	}

@@ -191,7 +191,7 @@ func (s *Service) step(ctx context.Context, user fitness.UserID, name string, fr
 
 func (s *Service) countStep(ctx context.Context, user fitness.UserID, name string) error {
 	now := s.now()
-	count, end, err := s.db.RaiseCounter(ctx, secret.Hash(attemptBinding(user, name)), now, time.Hour)
+	count, end, err := s.db.RaiseUserCounter(ctx, user, secret.Hash(attemptBinding(user, name)), now, time.Hour)
 	if err == nil && count > stepsPerHour {
 		return fitness.Errorf(fitness.RateLimited, "That is a lot of tries, and more could get the account locked. Try again in %d min.", end.Sub(now)/time.Minute+1)
 	}

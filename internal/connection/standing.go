@@ -190,19 +190,6 @@ func (s *Service) revoke(ctx context.Context, row store.Connection) bool {
 	return err == nil
 }
 
-// RevokeAfter runs remove, which removes a user and with them their
-// credentials, and if it succeeds ends Musette's access at their vendors.
-func (s *Service) RevokeAfter(ctx context.Context, user fitness.UserID, remove func() error) error {
-	rows, err := s.db.Connections(ctx, user)
-	if err == nil {
-		err = remove()
-	}
-	for i := 0; i < len(rows) && err == nil; i++ {
-		s.revoke(ctx, rows[i])
-	}
-	return err
-}
-
 // Loggable words an error for the log. That of a fitness.Error may quote a
 // user's input, so only its code is given.
 func Loggable(err error) string {

@@ -52,11 +52,7 @@ func (s *Store) PruneEvents(ctx context.Context, keepFrom time.Time, keepKind st
 	)
 }
 
-// PruneAbandoned deletes the leases and running jobs that a killed process left
-// before keepFrom. The queue deletes only the jobs that have ended.
-func (s *Store) PruneAbandoned(ctx context.Context, keepFrom time.Time) error {
-	return s.deleteEach(ctx, []deletion{
-		{"leases", pruneStep, "expires_at < ?"},
-		{"river_job", pruneStep, "state = 'running' AND attempted_at < ?"},
-	}, keepFrom)
+// PruneLeases deletes the leases that a killed process left before keepFrom.
+func (s *Store) PruneLeases(ctx context.Context, keepFrom time.Time) error {
+	return s.deleteInSteps(ctx, "leases", pruneStep, "expires_at < ?", keepFrom)
 }

@@ -23,12 +23,20 @@ func (s *Store) deleteInSteps(ctx context.Context, table string, step int, where
 		if result.Error != nil || result.RowsAffected < int64(step) {
 			return result.Error
 		}
-		// Another process can only poll for SQLite's lock, so it must often be free.
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(min(time.Since(began), 100*time.Millisecond)):
+		if err := giveWay(ctx, began); err != nil {
+			return err
 		}
+	}
+}
+
+// giveWay waits as long as a write took. Another process can only poll for
+// SQLite's lock, so it must often be free.
+func giveWay(ctx context.Context, began time.Time) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(min(time.Since(began), 100*time.Millisecond)):
+		return nil
 	}
 }
 

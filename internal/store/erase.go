@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"time"
 
 	"github.com/musette/musette/internal/fitness"
 )
@@ -102,40 +100,4 @@ func (s *Store) DeleteUser(ctx context.Context, id fitness.UserID) error {
 		}
 		return mustChange(tx.write(ctx).Exec("DELETE FROM users WHERE id = ?", id), noSuchUser)
 	})
-}
-
-// EmptyJournal empties SQLite's write-ahead log, whose old frames still hold
-// deleted rows; in the file itself secure_delete has zeroed them. It gives up
-// without an error while a long read, such as a backup, needs the log.
-func (s *Store) EmptyJournal(ctx context.Context) error {
-	if s.dialect != SQLite {
-		return nil
-	}
-	for range 10 {
-		if emptied, err := s.truncateJournal(ctx); emptied || err != nil {
-			return err
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return nil
-}
-
-// truncateJournal waits only briefly for readers, since all writers wait with it.
-func (s *Store) truncateJournal(ctx context.Context) (emptied bool, err error) {
-	conn, err := s.writePool.Conn(ctx)
-	if err != nil {
-		return false, err
-	}
-	defer conn.Close()
-	// The connection must go back to the pool as it was.
-	ctx = context.WithoutCancel(ctx)
-	var patience, busy, frames, copied int
-	if err := conn.QueryRowContext(ctx, "PRAGMA busy_timeout").Scan(&patience); err != nil {
-		return false, err
-	}
-	if _, err = conn.ExecContext(ctx, "PRAGMA busy_timeout = 20"); err == nil {
-		err = conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &copied)
-	}
-	_, restoreErr := conn.ExecContext(ctx, fmt.Sprint("PRAGMA busy_timeout = ", patience))
-	return err == nil && busy == 0, errors.Join(err, restoreErr)
 }

@@ -80,7 +80,8 @@ func TestDisablingStopsARunAndRemovalErasesCredentials(t *testing.T) {
 		t.Errorf("enabled again: %+v", w.Status(toy))
 	}
 
-	w.Must(w.Connections.RevokeAfter(t.Context(), w.User.ID, func() error { return w.Accounts.RemoveUser(t.Context(), admin, w.User.ID) }))
+	w.Must(w.Accounts.CloseMember(t.Context(), admin, w.User.ID))
+	w.Must(w.Accounts.Erase(t.Context(), w.User.ID, w.Connections.RevokeAll))
 	if rows := storetest.Rows(t, w.DB, "SELECT user_id FROM connections UNION SELECT user_id FROM sync_tasks UNION SELECT user_id FROM vendor_items"); len(rows) != 0 {
 		t.Errorf("rows are left of users %v", rows)
 	}
