@@ -89,6 +89,5 @@ func (w world) signInRefusal(publicURL *url.URL) error {
 
 func (a *app) wireStart(config *web.Config) error {
 	config.Installation, config.Port = a.readInstallation(), a.settings.Port
-	config.Exports = a.exports
 	return nil
 }

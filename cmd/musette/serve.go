@@ -63,7 +63,7 @@ func (a *app) site() (*web.Server, error) {
 	config := web.Config{
 		PublicURL: a.publicURL, TrustedProxies: proxies, Keys: a.keys, Log: a.log, Now: a.now, Ping: a.db.Ping, Banner: a.label,
 		Accounts: a.accounts, History: a.history, Ingest: a.ingest, Tools: tools,
-		Connections: a.connections, Downloads: a.downloads, Strength: a.strength, Coach: a.coach,
+		Connections: a.connections, Downloads: a.downloads, Strength: a.strength, Coach: a.coach, Exports: a.exports,
 	}
 	for _, wire := range []func(*web.Config) error{a.wireSocial, a.wireOAuth, a.wireStart} {
 		if err := wire(&config); err != nil {

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"archive/zip"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -114,6 +117,11 @@ func TestShippedProcfile(t *testing.T) {
 	athlete := i.guest(site, router{port})
 	athlete.uploadsAndAsks(i.agent("--upload", "--toolsets", "core").Key, 0)
 	athlete.signIn(http.StatusSeeOther, accounttest.Password)
+	exported := athlete.submit(http.StatusOK, "/settings/export", url.Values{"password": {accounttest.Password}}).Body
+	archive, err := zip.NewReader(strings.NewReader(exported), int64(len(exported)))
+	if err != nil || !slices.ContainsFunc(archive.File, func(file *zip.File) bool { return strings.HasSuffix(file.Name, ".fit") }) {
+		t.Errorf("the export lacks the ride: %v", err)
+	}
 
 	i.must(web.Process.Signal(syscall.SIGTERM))
 	if web.exit() != 0 || strings.Contains(web.stderr.String(), "level=ERROR") {
