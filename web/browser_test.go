@@ -2,11 +2,8 @@ package web_test
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,72 +15,6 @@ import (
 	"github.com/musette/musette/internal/account/accounttest"
 	"github.com/musette/musette/web/webtest"
 )
-
-// screenshotVariable names a folder for pictures of every page, to look at.
-const screenshotVariable = "MUSETTE_TEST_SCREENSHOTS"
-
-// findFaults lists what is wrong with a page's layout and labels.
-const findFaults = `(() => {
-	const faults = [], root = document.documentElement;
-	if (root.scrollWidth > root.clientWidth) faults.push("it scrolls sideways");
-	if (document.querySelectorAll("h1").length != 1) faults.push("it needs exactly one h1");
-	for (const control of document.querySelectorAll("input:not([type=hidden], [hidden]), select, textarea"))
-		if (!control.labels.length && !control.ariaLabel) faults.push(control.name + " has no label");
-	for (const element of document.querySelectorAll("[id]"))
-		if (document.getElementById(element.id) != element) faults.push("the id " + element.id + " is used twice");
-	return faults;
-})()`
-
-// inspect checks the open page on a phone and at a desk.
-func inspect(t *testing.T, b *webtest.Browser, name string) {
-	t.Helper()
-	folder := os.Getenv(screenshotVariable)
-	for _, width := range []int64{360, 1280} {
-		b.Emulate(width, false)
-		for _, fault := range webtest.Run(b, chromedp.Evaluate[[]string](findFaults)) {
-			t.Errorf("%s at %d px: %s", name, width, fault)
-		}
-		if folder != "" {
-			b.Screenshot(filepath.Join(folder, fmt.Sprintf("%s-%d.png", name, width)))
-			b.Emulate(width, true)
-			b.Screenshot(filepath.Join(folder, fmt.Sprintf("%s-%d-dark.png", name, width)))
-		}
-	}
-}
-
-func TestEveryPageInABrowser(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	b, rules := w.site.Browser(), walkedRules()
-	visit := func(c class) {
-		for _, route := range slices.Sorted(maps.Keys(rules)) {
-			r := rules[route]
-			if r.class != c || !isRead(route) {
-				continue
-			}
-			if page := w.request(t, w.entitled(c), route, r); strings.HasPrefix(page.Header.Get("Content-Type"), "text/html") {
-				b.Open(page.URL.String())
-				inspect(t, b, strings.NewReplacer(" /", "-", "/", "-", ":", "").Replace(strings.ToLower(route)))
-			}
-		}
-	}
-	visit(public)
-	b.SignIn(ownerEmail)
-	visit(ownData)
-	b.Open("/nowhere")
-	inspect(t, b, "not-found")
-	b.Follow(".nav-account button")
-
-	b.SignIn("admin@example.com")
-	visit(adminOnly)
-	b.Open("/admin/users/" + w.ids["owner"])
-	b.Follow(`form[action$="/reset"] button`)
-	inspect(t, b, "reset-link")
-	b.Open("/admin/invitations")
-	b.Type("#emails", "one@example.com, "+strings.Repeat("long", 15)+"@example.com, no address, "+ownerEmail)
-	b.Follow("main button.primary")
-	inspect(t, b, "invited")
-}
 
 func TestFirstAdminConnectsAnAgentOnAPhone(t *testing.T) {
 	t.Parallel()

@@ -48,15 +48,18 @@ func Recorded() Need {
 }
 
 // besideCheckout returns the path of a shared folder, or "" if it is not there.
-// Tests run in their package's folder.
-func besideCheckout(name string) string {
+func besideCheckout(name string) string { return fromCheckout("../shared/" + name) }
+
+// fromCheckout returns the full form of a path that starts at go.mod's folder,
+// or "" if nothing is there. Tests run in their package's folder.
+func fromCheckout(relative string) string {
 	dir, _ := os.Getwd()
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			break
 		}
 	}
-	path := filepath.Join(dir, "..", "shared", name)
+	path := filepath.Join(dir, filepath.FromSlash(relative))
 	if _, err := os.Stat(path); err != nil {
 		return ""
 	}
@@ -67,6 +70,12 @@ func besideCheckout(name string) string {
 func Node() Need {
 	return Need{os.Getenv("MUSETTE_TEST_NODE"), "the official MCP clients and conformance suite: " +
 		`run "npm ci" in cmd/musette/testdata/clients and set MUSETTE_TEST_NODE to the path of Node 22 or later`}
+}
+
+// Axe is the script of axe-core, which checks pages for accessibility.
+func Axe() Need {
+	return Need{fromCheckout("cmd/musette/testdata/clients/node_modules/axe-core/axe.min.js"),
+		`the accessibility checks: run "npm ci" in cmd/musette/testdata/clients`}
 }
 
 // Require returns Found, or skips the test.

@@ -32,6 +32,8 @@ type Browser struct {
 
 	t   testing.TB
 	url string
+	// hasAxe says that each page of the tab can load axe-core.
+	hasAxe bool
 
 	mu       sync.Mutex
 	problems []string
