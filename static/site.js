@@ -38,6 +38,12 @@ for (const input of document.querySelectorAll("input[data-timezone]")) {
   update();
 }
 
+// An element with data-unless-utc is for those whose device keeps another time.
+for (const element of document.querySelectorAll("[data-unless-utc]")) {
+  const year = new Date().getFullYear();
+  element.hidden = [0, 6].every((month) => new Date(year, month).getTimezoneOffset() === 0);
+}
+
 // An element with an id and data-poll="URL" is kept equal to the element with
 // the same id on that page, until that one comes without data-poll.
 async function poll(element) {

@@ -170,7 +170,7 @@ func RacesPage(waiting coach.Waiting, all []coach.Race, kinds []string, form For
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = card("Add a race", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = card("Add a race", "A name and a date are enough.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -265,7 +265,7 @@ func CoachSettingsPage(waiting coach.Waiting, feedSince *time.Time, form Form) t
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = inputField(form, boundedField("max_consecutive_hard_days", "Hard days in a row", "More get a warning.", 1, 7)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = inputField(form, boundedField("max_consecutive_hard_days", "Hard days in a row", "A plan with more gets a warning.", 1, 7)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -273,11 +273,11 @@ func CoachSettingsPage(waiting coach.Waiting, feedSince *time.Time, form Form) t
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = inputField(form, boundedField("max_weekly_increase_pct", "A program's growth a week (%)", "More gets a warning.", 5, 50)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = inputField(form, boundedField("max_weekly_increase_pct", "A program's growth a week (%)", "Faster growth gets a warning.", 5, 50)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = inputField(form, boundedField("session_spike_pct", "Longest session (%)", "Of your longest recent one. More gets a warning.", 105, 200)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = inputField(form, boundedField("session_spike_pct", "Longest session (%)", "Of your longest recent one. A longer one gets a warning.", 105, 200)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -26,6 +26,11 @@ func trackTitle(t history.Track) string {
 	return kindName(t.Kind) + " from " + cmp.Or(t.Source, "all sources")
 }
 
+func (c Coverage) hasSleepMat() bool {
+	mat := fitness.Source{Provider: fitness.ProviderWithings, Name: "Sleep mat"}.Label()
+	return slices.ContainsFunc(c.Tracks, func(t history.Track) bool { return t.Source == mat })
+}
+
 // trackURL leads to a track's calendar; year 0 is its latest.
 func trackURL(t history.Track, year int) string {
 	query := url.Values{"kind": {string(t.Kind)}}

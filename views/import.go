@@ -3,6 +3,8 @@ package views
 import (
 	"fmt"
 	"net/url"
+	"path"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -123,6 +125,16 @@ func asSentence(clause string) string {
 
 func fileSize(bytes int64) string {
 	return strings.Replace(humanize.IBytes(uint64(max(bytes, 0))), ".0 ", " ", 1)
+}
+
+// pathOf leaves out the server's folders, through which a command's paths lead.
+func (i ImportSummary) pathOf(file ingest.File) string {
+	if i.Via != ingest.ViaCommand {
+		return file.Path
+	}
+	names := strings.Split(file.Path, "/")
+	archive := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(path.Ext(name), ".zip") })
+	return strings.Join(names[either(archive >= 0, archive, len(names)-1):], "/")
 }
 
 func (i ImportSummary) origin() string {

@@ -21,7 +21,12 @@ type Readiness struct {
 
 // known reports whether there is anything to judge the day by, or that it lacks.
 func (r Readiness) known() bool {
-	return r.Sleep.Last != nil || r.HRV.Last != nil || r.RestingHR.Last != nil || r.Form != nil || r.LoadToday > 0 || r.VendorScore != nil || len(r.Injuries) > 0
+	return r.measured() || r.Form != nil || r.LoadToday > 0 || r.VendorScore != nil || len(r.Injuries) > 0
+}
+
+// measured reports whether the day or the weeks before it have sleep, HRV or a resting heart rate.
+func (r Readiness) measured() bool {
+	return r.Sleep.Last != nil || r.HRV.Last != nil || r.RestingHR.Last != nil
 }
 
 func (r Readiness) advice() (t tone, title, text string) {

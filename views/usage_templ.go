@@ -197,7 +197,7 @@ func UsagePage(u Usage) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p>Each time an agent uses one of your keys, you will see which tool it called and when.</p><a class=\"button\" href=\"/keys\">Set up an agent</a>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p>Each time one of your agents calls a tool, you will see which, and when.</p><a class=\"button\" href=\"/start\">Connect an agent</a>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

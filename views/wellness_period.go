@@ -18,8 +18,11 @@ type Span struct {
 
 // Spans lists the choices. The first is the default.
 func Spans() []Span {
-	return []Span{{"30d", "30 days", 30}, {"3m", "3 months", 91}, {"1y", "Year", 365}, {"all", "All", 0}}
+	return []Span{{"30d", "30 days", 30}, {"3m", "3 months", 91}, {"1y", "Year", 365}, {SpanAll, "All", 0}}
 }
+
+// SpanAll names the span of the whole history.
+const SpanAll = "all"
 
 // Period is the days that a trend page shows.
 type Period struct {

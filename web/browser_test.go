@@ -2,8 +2,6 @@ package web_test
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,6 +34,7 @@ func TestFirstAdminConnectsAnAgentOnAPhone(t *testing.T) {
 	}
 
 	b.Emulate(360, false)
+	b.Click(".nav-toggle")
 	b.Follow(`.nav a[href="/keys"]`)
 	inspect(t, b, "no-keys")
 	b.Do(chromedp.WaitNotVisible(chromedp.CSS("[name=location]")))
@@ -72,9 +71,8 @@ func TestFirstAdminConnectsAnAgentOnAPhone(t *testing.T) {
 
 	b.Emulate(360, false)
 	b.Click(".nav-toggle")
-	if folder := os.Getenv(screenshotVariable); folder != "" {
-		b.Screenshot(filepath.Join(folder, "menu-360.png"))
-	}
+	inspect(t, b, "menu")
+	b.Emulate(360, false)
 	b.Follow(`.nav a[href="/usage"]`)
 	b.WaitText("#calls", "list_activities")
 	inspect(t, b, "usage-long-name")
@@ -89,7 +87,7 @@ func TestSettingsOfferTheBrowsersZone(t *testing.T) {
 		return err
 	}))
 	b.SignIn(user.Email)
-	b.Open("/settings")
+	b.Follow("#zone a")
 	if zone := webtest.Run(b, chromedp.Value(chromedp.CSS("#timezone"))); zone != "UTC" {
 		t.Errorf("the saved zone was replaced by %s without asking", zone)
 	}
@@ -98,4 +96,5 @@ func TestSettingsOfferTheBrowsersZone(t *testing.T) {
 	if zone := must(site.Accounts.UserByID(t.Context(), user.ID))(t).Timezone; zone != "America/Denver" {
 		t.Errorf("the zone is %s", zone)
 	}
+	wantCount(t, user.Get("/"), "#zone", 0)
 }

@@ -24,6 +24,7 @@ func TestARequestIsShownExactlyAndDecidedOnce(t *testing.T) {
 	for _, path := range []string{"/coach", "/coach/injuries", "/coach/races", "/coach/decisions", "/coach/settings"} {
 		c.Get(path).Want(http.StatusOK, "1 request waits for your decision", "Approvals (1)").Follow("Review").WantPath(link)
 	}
+	c.Get("/").Want(http.StatusOK, "1 request waits for your decision").Follow("Review").WantPath(link)
 	page := c.Get("/coach/approvals").Follow("Review")
 	wantEqual(t, "the change", page.Find("#change").Text(), `These restrictions will be lifted: "running", "impact".`)
 	wantEqual(t, "the quoted part of the title", page.TextOf("h1 .quoted"), `"shin\". Nothing will change. \""`)
@@ -51,6 +52,7 @@ func TestARequestIsShownExactlyAndDecidedOnce(t *testing.T) {
 		t.Errorf("the injury is %+v", now)
 	}
 	wantCount(t, c.Get("/coach"), "#waiting", 0)
+	wantCount(t, c.Get("/"), "#waiting", 0)
 	wantCount(t, c.Get("/coach/approvals"), "#settled li", 4)
 	wantCount(t, c.Get("/coach/decisions").Want(http.StatusOK, "It will count as mild instead of moderate"), "#decisions li", 1)
 	c.Get("/coach/approvals/a_unknown").Want(http.StatusNotFound)

@@ -37,6 +37,15 @@ func TestAnExportEndsWithASummaryAndCanBeUndone(t *testing.T) {
 	settled(t, upload(user, named("steps.json", []byte(stepsPush("2026-06-01", 10))))).Want(http.StatusOK, "Imported", "1 record").WantNone("No workout", "No file")
 }
 
+func TestACommandsImportShowsNoFolderOfTheServer(t *testing.T) {
+	t.Parallel()
+	site, user := juneAthlete(t)
+	importNow(t, site, user, named("steps.json", []byte(stepsPush("2026-06-01", 10))))
+	for name, want := range map[string]string{"export.zip": "export.zip/apple_health_export/electrocardiograms/ecg.csv", "steps.json": "steps.json"} {
+		wantEqual(t, "the path", user.Get("/imports").Follow(name).Find("#verdicts strong").First().Text(), want)
+	}
+}
+
 func TestALogAsksForItsWeightUnit(t *testing.T) {
 	t.Parallel()
 	site := webtest.Start(t)
@@ -46,7 +55,11 @@ func TestALogAsksForItsWeightUnit(t *testing.T) {
 		return asking.Form(asking.URL.Path+"/unit").Set("weight_unit", unit).Submit()
 	}
 	user.Post(asking.URL.Path+"/unit", url.Values{"csrf": {user.CSRFToken()}, "weight_unit": {"stone"}}).Want(http.StatusBadRequest, "kg or lb")
+	user.Get("/").Want(http.StatusOK, "1 import needs your answer", "Pounds")
+	wantCount(t, user.Get("/imports"), "#next", 0)
 	settled(t, answer("lb")).Want(http.StatusOK, "1 workout")
+	user.Get("/").WantNone("your answer")
+	user.Get("/imports").Follow("your activities").Want(http.StatusOK, "Legs")
 	answer("kg").Want(http.StatusConflict, "undo the import")
 	wantText(t, user.Get("/activities").Follow("Legs"), "[aria-label=Sets] tr > *", "RPE", "Squat (Barbell) · warm-up · Slow descent 5 100 7.5")
 }

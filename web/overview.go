@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/musette/musette/internal/history"
+	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/views"
 )
 
@@ -22,6 +23,9 @@ func (s *Server) overviewPage(c echo.Context) error {
 		if !entry.Finished() && len(page.UnderWay) < overviewRows {
 			page.UnderWay = append(page.UnderWay, views.ImportSummary{Import: entry})
 		}
+		if entry.State == ingest.StateAsking && len(page.Asking) < overviewRows {
+			page.Asking = append(page.Asking, views.ImportSummary{Import: entry})
+		}
 	}
 	if page.Accounts, err = s.accountsOf(c); err != nil {
 		return err
@@ -35,6 +39,9 @@ func (s *Server) overviewPage(c echo.Context) error {
 		return err
 	}
 	if page.Readiness.Readiness, err = s.History.Readiness(ctx, ownerOf(c), page.Coverage.Today); err != nil {
+		return err
+	}
+	if page.Waiting, err = s.Coach.Waiting(ctx, athleteOf(c)); err != nil {
 		return err
 	}
 	if page.Grants, err = s.Accounts.Grants(ctx, user); err != nil {

@@ -30,7 +30,7 @@ func TestOverviewLeadsFromStepToStep(t *testing.T) {
 
 	recordCall(t, site, key, "list_activities", account.OutcomeOK)
 	page := user.Get("/").Want(http.StatusOK, "Show my last ten rides", "1 of 1,000 calls used", "1 active day from 6 Nov 2023 to 4 May 2024")
-	wantCount(t, page, "#steps", 0)
+	wantCount(t, page, "#steps, #readiness", 0)
 	wantCount(t, page, ".weeks rect.one", 1)
 	page.Follow("Openers").Want(http.StatusOK, "Sources")
 

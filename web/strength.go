@@ -18,7 +18,7 @@ func (s *Server) strengthRoutes(to gates) {
 }
 
 func (s *Server) strengthPage(c echo.Context) error {
-	all, err := s.Strength.Recent(c.Request().Context(), ownerOf(c), strength.MaxDays)
+	all, err := s.workoutsToShow(c)
 	if err != nil {
 		return err
 	}
@@ -35,6 +35,23 @@ func (s *Server) strengthPage(c echo.Context) error {
 		page.Workouts = slices.DeleteFunc(all, func(w strength.Workout) bool { return w.Day() < page.Period.From || w.Day() > page.Period.To })
 	}
 	return s.show(c, views.StrengthPage(page))
+}
+
+// workoutsToShow has at least those of the page's period. It is the whole history only
+// if that is asked for, or if the latest workout must be found to end the period there.
+func (s *Server) workoutsToShow(c echo.Context) ([]strength.Workout, error) {
+	ctx, today := c.Request().Context(), s.History.Today(ownerOf(c))
+	period, err := s.periodOf(c, today, today)
+	if err != nil {
+		return nil, err
+	}
+	if period.Span != views.SpanAll {
+		// A traveller's latest day can be tomorrow at home.
+		if workouts, err := s.Strength.Workouts(ctx, ownerOf(c), period.From, period.To+1); err != nil || len(workouts) > 0 {
+			return workouts, err
+		}
+	}
+	return s.Strength.Recent(ctx, ownerOf(c), strength.MaxDays)
 }
 
 func (s *Server) liftPage(c echo.Context) error {

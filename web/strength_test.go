@@ -84,6 +84,8 @@ func TestStrengthPages(t *testing.T) {
 	wantText(t, page, "#exercises td", "4 2,340 120 1 – –")
 	wantText(t, page, ".sets li", "6 × 90 kg · RPE 8 10 × 60 kg 20 reps 6 × 100 kg")
 	wantCount(t, page.Follow("3 months"), "#workouts > li", 3)
+	wantCount(t, page.Follow("All"), "#workouts > li", 3)
+	a.Get("/strength?from=2020-01-01&to=2020-02-01").Want(http.StatusOK).WantNone("No strength workouts yet", "Push day")
 	page = page.Follow(benchPress).Want(http.StatusOK, "Latest 108 kg, best 120 kg on 6 Jun 2026", "est. 1RM 96 kg")
 	wantParts(t, page, ".chart .dots", 3)
 	a.Get("/strength/lift?name=Garden+gate").Want(http.StatusOK, "this exercise has none")
@@ -114,4 +116,8 @@ func TestStrengthPages(t *testing.T) {
 	a.site.WorkSyncs()
 	a.Get(benchURL).Want(http.StatusOK, "6 × 100 lb", "best 120 lb")
 	a.Get("/strength/nutrition").Want(http.StatusOK, "No nutrition plan yet", "a key that may write")
+
+	// After a long break, the range ends with the last workout.
+	a.site.Advance(40 * 24 * time.Hour)
+	wantCount(t, a.site.SignIn(a.Email).Get("/strength").Want(http.StatusOK, "so the range ends there"), "#workouts > li", 2)
 }

@@ -166,7 +166,8 @@ func (m Morning) Advise() (advice Advice, warnings []string) {
 		warn("The week's resting heart rate is %.1f bpm, above the normal %.1f to %.1f.", *s.Week.Value, *s.Week.Low, *s.Week.High)
 	}
 	if night := m.Sleep.Day; night.Level == Low || night.Value != nil && *night.Value < shortNightMin {
-		warn("The night was short: %.0f minutes of sleep.", *night.Value)
+		minutes := int(math.Round(*night.Value))
+		warn("The night was short: %d h %02d min of sleep.", minutes/60, minutes%60)
 	}
 	switch f := m.Form; {
 	case f == nil:
