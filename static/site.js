@@ -3,21 +3,22 @@
 
 document.documentElement.classList.add("scripted");
 
-// <button data-copy="ID"> copies the text of the element with that id.
+// <button data-copy="ID"> copies the text of the element with that id, and says so in its first child.
 document.addEventListener("click", async (event) => {
   const button = event.target.closest("[data-copy]");
   if (!button) return;
   const source = document.getElementById(button.dataset.copy);
-  button.dataset.label ??= button.textContent;
+  const label = button.firstElementChild;
+  button.dataset.label ??= label.textContent;
   try {
     await navigator.clipboard.writeText(source.textContent);
-    button.textContent = "Copied";
+    label.textContent = "Copied";
   } catch {
     // Browsers offer the clipboard only over HTTPS and on localhost.
     getSelection().selectAllChildren(source);
-    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+    label.textContent = document.execCommand("copy") ? "Copied" : "Selected";
   }
-  setTimeout(() => (button.textContent = button.dataset.label), 2000);
+  setTimeout(() => (label.textContent = button.dataset.label), 2000);
 });
 
 // <input data-timezone> is offered this device's zone, and a list of all zones.

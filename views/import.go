@@ -123,7 +123,8 @@ func asSentence(clause string) string {
 	return either(clause == "", "", capitalized(strings.TrimSuffix(clause, "."))+either(strings.HasSuffix(clause, "?"), "", "."))
 }
 
-func fileSize(bytes int64) string {
+// FileSize writes a number of bytes for people: "64 KiB".
+func FileSize(bytes int64) string {
 	return strings.Replace(humanize.IBytes(uint64(max(bytes, 0))), ".0 ", " ", 1)
 }
 
@@ -139,5 +140,5 @@ func (i ImportSummary) pathOf(file ingest.File) string {
 
 func (i ImportSummary) origin() string {
 	way := map[ingest.Via]string{ingest.ViaAPI: " · sent with a key", ingest.ViaCommand: " · imported by command", ingest.ViaPush: " · a day's pushes from your phone"}[i.Via]
-	return either(i.SizeBytes > 0, " · "+fileSize(i.SizeBytes), "") + way
+	return either(i.SizeBytes > 0, " · "+FileSize(i.SizeBytes), "") + way
 }

@@ -78,7 +78,7 @@ func TestFirstAdminConnectsAnAgentOnAPhone(t *testing.T) {
 	inspect(t, b, "usage-long-name")
 }
 
-func TestSettingsOfferTheBrowsersZone(t *testing.T) {
+func TestTheDevicesZoneIsOfferedInABrowser(t *testing.T) {
 	t.Parallel()
 	site := webtest.Start(t)
 	user, b := site.AddUser("athlete@example.com"), site.Browser()

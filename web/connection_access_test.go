@@ -43,7 +43,7 @@ func connectionRules() map[string]rule {
 // addConnection connects the owner's Garmin account, and syncs nothing.
 func (w *world) addConnection(t *testing.T, owner webtest.Person) {
 	t.Helper()
-	w.site.Vendors.Garmin.Add(garminsim.Account{Email: vendorEmail, Password: vendorPassword})
+	w.site.Vendors.Garmin.Add(garminsim.Account{Email: vendorEmail, Password: vendorPassword, Devices: []garminsim.Device{{ID: 1, Name: "Forerunner 965"}}})
 	must(w.site.Connections.Submit(t.Context(), owner.ID, "garmin", "password", url.Values{"email": {vendorEmail}, "password": {vendorPassword}}))(t)
 	w.ids["garmin"] = "garmin"
 	w.markers = append(w.markers, "Reading your latest data")

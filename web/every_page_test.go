@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/musette/musette/internal/identity/identitytest"
+	"github.com/musette/musette/internal/ingest"
 	"github.com/musette/musette/web/webtest"
 )
 
@@ -47,8 +48,13 @@ func TestEveryPageInABrowser(t *testing.T) {
 
 	b.SignIn(ownerEmail)
 	b.visit(ownData)
-	b.Open("/strength/lift?name=Bench+Press")
+	check(t, w.site.Ingest.ImportPaths(t.Context(), w.ownerID, onDisk(t, named("strong.csv", []byte(unitlessLog))), "lb", func(ingest.File) {}))
+	b.Open("/strength/lift?name=Squat+(Barbell)")
 	b.inspect("GET /strength/lift")
+	check(t, w.site.Syncer.SyncAll(t.Context(), w.ownerID, "garmin"))
+	must(w.site.Connections.Disconnect(t.Context(), w.ownerID, "garmin", true))(t)
+	b.Open("/connections/garmin/erase")
+	b.inspect("GET /connections/:provider/erase")
 	b.Open("/nowhere")
 	inspect(t, b.Browser, "not-found")
 	b.Follow(".nav-account button")
@@ -62,6 +68,13 @@ func TestEveryPageInABrowser(t *testing.T) {
 	b.Type("#emails", "one@example.com, "+strings.Repeat("long", 15)+"@example.com, no address, "+ownerEmail)
 	b.Follow("main button.primary")
 	inspect(t, b.Browser, "invited")
+	b.Open("/admin/users/" + w.ids["owner"] + "/remove")
+	b.Follow("main button.danger")
+	inspect(t, b.Browser, "member-removed")
+	b.Follow(".nav-account button")
+
+	b.SignIn(ownerEmail)
+	b.inspect("GET /removed")
 
 	for _, route := range b.left {
 		t.Errorf("%s was not inspected: lead the tour to its page, or list it in withoutPage", route)

@@ -62,8 +62,7 @@ func inspect(t testing.TB, b *webtest.Browser, name string) {
 	for _, look := range looks(folder != "") {
 		b.Emulate(look.width, look.dark)
 		faults := webtest.Run(b, chromedp.Evaluate[[]string](findFaults))
-		// The pages are the same on both databases.
-		if axe != "" && optional.PostgreSQL().Found == "" {
+		if axe != "" {
 			faults = append(faults, b.Violations(axe, look.rules...)...)
 		}
 		for _, fault := range faults {
@@ -91,11 +90,7 @@ func TestInspectionFindsFaultsInABrowser(t *testing.T) {
 	b.Open("/faulty")
 	var failures strings.Builder
 	inspect(failureCatcher{t, &failures}, b, "faulty")
-	wanted := []string{"360-dark: it scrolls sideways"}
-	if optional.PostgreSQL().Found == "" {
-		wanted = append(wanted, "360-dark: button-name", "360-dark: color-contrast at #dim", "1280: color-contrast at #pale")
-	}
-	for _, want := range wanted {
+	for _, want := range []string{"360-dark: it scrolls sideways", "360-dark: button-name", "360-dark: color-contrast at #dim", "1280: color-contrast at #pale"} {
 		if !strings.Contains(failures.String(), want) {
 			t.Errorf("no failure mentions %q: %s", want, &failures)
 		}

@@ -22,7 +22,7 @@ func (c failureCatcher) Errorf(format string, args ...any) {
 	fmt.Fprintf(c.failures, format+"\n", args...)
 }
 
-func TestBrowserNoticesWhatThePolicyBlocks(t *testing.T) {
+func TestWhatThePolicyBlocksIsNoticedInABrowser(t *testing.T) {
 	t.Parallel()
 	var failures strings.Builder
 	opened := false

@@ -10,12 +10,15 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// runAxe loads axe-core if the page lacks it, and lists one line per violation.
-const runAxe = `(async (rules) => {
+// runAxe loads axe-core if the page lacks it, and lists one line per violation. It
+// starts again if a poll replaced part of the page under it.
+const runAxe = `(async function check(rules) {
 	if (!window.axe) loadAxe();
 	const options = { resultTypes: ["violations"], preload: false };
 	if (rules) options.runOnly = rules;
+	const before = [...document.body.querySelectorAll("*")];
 	const { violations } = await axe.run(options);
+	if (violations.length > 0 && before.some((element) => !element.isConnected)) return check(rules);
 	return violations.flatMap((v) => v.nodes.map((node) => v.id + " at " + node.target + ": " + node.failureSummary));
 })(%s)`
 
