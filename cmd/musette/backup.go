@@ -15,7 +15,7 @@ type backupCommand struct {
 	File string `arg:"" help:"The ZIP file to write."`
 
 	WithoutKey bool `help:"Leave the generated secret key out."`
-	Replace    bool `help:"Write over an earlier backup of that name."`
+	Force      bool `help:"Write over an earlier backup of that name."`
 }
 
 func (c backupCommand) Run(ctx context.Context, con console) error {
@@ -47,7 +47,7 @@ func (c backupCommand) run(ctx context.Context, con console, w world) (err error
 	if err != nil {
 		return err
 	}
-	manifest, err := backup.Write(ctx, db, c.File, backup.Options{Key: key, Replace: c.Replace, Version: version(), Now: w.now()})
+	manifest, err := backup.Write(ctx, db, c.File, backup.Options{Key: key, Replace: c.Force, Version: version(), Now: w.now()})
 	if err != nil {
 		return err
 	}

@@ -5,11 +5,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/musette/musette/internal/format/fit/fittest"
 	"github.com/musette/musette/internal/secret"
+	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/store/storetest"
 )
 
@@ -28,13 +31,13 @@ func TestBackUpWhileServingAndRestore(t *testing.T) {
 	agent, server := i.agent(), i.serve()
 	i.run("backup", path)
 	i.run("user", "add", "later@example.com")
-	i.fails("stop every server", "restore", path, "--replace")
+	i.fails("stop every server", "restore", path, "--force")
 	agent.Call("list_activities", `{}`)
 
 	i.must(server.Process.Kill())
 	server.exit()
-	i.fails("--replace", "restore", path)
-	if p := i.start("", "restore", "--replace", path); p.exit() != 0 || !strings.Contains(p.stderr.String(), "is kept in") {
+	i.fails("--force", "restore", path)
+	if p := i.start("", "restore", "--force", path); p.exit() != 0 || !strings.Contains(p.stderr.String(), "is kept in") {
 		t.Fatal(p.stderr.String())
 	}
 	i.serve()
@@ -79,6 +82,63 @@ func TestTheSecretKeyGoesWithTheBackupOrIsNamed(t *testing.T) {
 	target = target.with("MUSETTE_OLD_SECRET_KEYS=" + key)
 	target.run("restore", without)
 	target.agent()
+}
+
+// Each kill comes once a file shows that a step has begun.
+func TestAKilledRestoreLosesNothing(t *testing.T) {
+	i := newInstall(t)
+	source, folder := i.onSQLite(), i.place.DataDir
+	if i.place.DatabaseURL != "" {
+		source = source.with("MUSETTE_SECRET_KEY=" + strings.Repeat("k", 32))
+	}
+	path := filepath.Join(folder, "backup.zip")
+	source.run("user", "add", "restored@example.com")
+	source.run("backup", path)
+	i = i.with("TMPDIR=" + folder)
+	i.run("user", "add", userEmail)
+	usersAt := func(place storetest.Place) string {
+		db := sure(store.OpenExisting(t.Context(), place.DatabaseURL, place.DataDir))(t)
+		defer db.Close()
+		return strings.Join(storetest.Rows(t, db, "SELECT email FROM users"), " ")
+	}
+	for _, sign := range []string{".musette-partial-*/musette.db", "replaced-*"} {
+		p := i.start("", "restore", path, "--force")
+		p.awaitFile(filepath.Join(folder, sign))
+		_ = p.Process.Kill() // unless it has ended
+		p.exit()
+		if users := usersAt(i.place); users != userEmail && users != "restored@example.com" {
+			t.Fatalf("killed at %s, the users are %q", sign, users)
+		}
+	}
+	i.run("restore", path, "--force")
+	i.run("key", "create", "restored@example.com")
+
+	var kept []string
+	for _, name := range sure(filepath.Glob(filepath.Join(folder, "replaced-*")))(t) {
+		if i.place.DatabaseURL != "" {
+			name = unzipped(t, name)
+		}
+		if _, err := os.Stat(filepath.Join(name, store.SQLiteFile)); err == nil {
+			kept = append(kept, usersAt(storetest.Place{DataDir: name}))
+		}
+	}
+	if !slices.Contains(kept, userEmail) {
+		t.Errorf("what is kept has the users %q", kept)
+	}
+}
+
+// awaitFile returns once a file matches, or the process has ended.
+func (p *process) awaitFile(pattern string) {
+	for {
+		if found, _ := filepath.Glob(pattern); len(found) > 0 {
+			return
+		}
+		select {
+		case <-p.ended:
+			return
+		case <-time.After(time.Millisecond):
+		}
+	}
 }
 
 func TestEveryCommandRefusesANewerDatabase(t *testing.T) {

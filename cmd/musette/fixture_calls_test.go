@@ -80,8 +80,6 @@ func sampleArguments(ride string) []toolCall {
 		{"preview_workout", `{"session":{"type":"swim","purpose":"base","duration_mins":30}}`},
 		{"get_activities_range", `{"start_date":"2026-06-01"}`},
 		{"research_injury", `{"injury_type":"runner's knee"}`},
-		{"refresh_athlete_baseline", `{}`},
-		{"refresh_fitness_history", `{}`},
 		{"backfill_history", `{"since":"2026-06-01","dry_run":true}`},
 		{"interactive_check_in", `{"feeling":"tired"}`},
 		{"set_exercise_preference", `{"exercise_group":"squat","preferred_variation":"Goblet Squat"}`},

@@ -15,7 +15,7 @@ import (
 type restoreCommand struct {
 	File string `arg:"" help:"A file that backup wrote, from either kind of database."`
 
-	Replace bool `help:"Restore over existing data or another key. What was there is kept aside."`
+	Force   bool `help:"Restore over existing data or another key. What was there is kept aside."`
 	LostKey bool `help:"Restore although the backup's secret key is lost. Everyone must sign in and connect their accounts again."`
 }
 
@@ -33,7 +33,7 @@ func (c restoreCommand) run(ctx context.Context, con console, w world) error {
 		return err
 	}
 	defer archive.Close()
-	to := backup.Target{DatabaseURL: s.DatabaseURL, DataDir: s.DataDir, Replace: c.Replace, Version: version(), Now: w.now()}
+	to := backup.Target{DatabaseURL: s.DatabaseURL, DataDir: s.DataDir, Replace: c.Force, Version: version(), Now: w.now()}
 	if s.usesKeyFile() {
 		to.Key = archive.Key
 	}

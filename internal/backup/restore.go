@@ -65,7 +65,7 @@ func (a *Archive) Restore(ctx context.Context, to Target) (done Restored, err er
 }
 
 func (t Target) refusal(db store.Unused) error {
-	const otherwise = "restore elsewhere, or add --replace, which keeps what is there aside"
+	const otherwise = "restore elsewhere, or add --force, which keeps what is there aside"
 	switch {
 	case db.Schema.Known() != nil:
 		return errors.New("a newer Musette has migrated the database in DATABASE_URL; restore into a new, empty database")

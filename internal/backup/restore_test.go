@@ -35,7 +35,7 @@ func TestDataIsReplacedOnlyWhenAskedAndUnusedAndIsKept(t *testing.T) {
 		t.Errorf("beside an open connection: %v", err)
 	}
 	must(t, idle.Close())
-	wantRefusal(t, path, place, false, "--replace")
+	wantRefusal(t, path, place, false, "--force")
 	wantOnlyUser(t, place, before)
 
 	done, err := restore(t, path, place, true)
@@ -95,7 +95,7 @@ func TestWhatAKilledServerLeftIsKeptAndNotMixedIn(t *testing.T) {
 		killed := storetest.Place{DataDir: filepath.Join(t.TempDir(), name)}
 		must(t, os.CopyFS(killed.DataDir, os.DirFS(running.DataDir)), damage(filepath.Join(killed.DataDir, store.SQLiteFile)))
 		if name != "deleted" {
-			wantRefusal(t, path, killed, false, "--replace")
+			wantRefusal(t, path, killed, false, "--force")
 		}
 		done, err := restore(t, path, killed, true)
 		must(t, err)

@@ -70,7 +70,7 @@ func checkFree(path string, replace bool) error {
 	case !info.Mode().IsRegular() || info.Size() > 0 && !isBackup(path):
 		return fmt.Errorf("%s exists and is not a backup; name a new file", path)
 	case !replace:
-		return fmt.Errorf("%s exists; name a new file, or add --replace", path)
+		return fmt.Errorf("%s exists; name a new file, or add --force", path)
 	}
 	return nil
 }

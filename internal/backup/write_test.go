@@ -72,7 +72,7 @@ func TestABackupWritesOverNothingUnasked(t *testing.T) {
 		replace bool
 		why     string
 	}{
-		{t.Context(), path, false, "--replace"},
+		{t.Context(), path, false, "--force"},
 		{t.Context(), other, true, "not a backup"},
 		{t.Context(), filepath.Dir(path), true, "not a backup"},
 		{t.Context(), filepath.Join(t.TempDir(), "no", "folder.zip"), false, "must be writable"},

@@ -64,13 +64,12 @@ func countUsersAlone(ctx context.Context, path string) (users int64, err error) 
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		return 0, nil
 	}
-	db, err := openFile(path, "locking_mode(EXCLUSIVE)")
+	// The driver sets a bare busy_timeout first, so this one replaces the usual.
+	db, err := openFile(path, fmt.Sprintf("main.busy_timeout(%d)", lettingGo.Milliseconds()), "locking_mode(EXCLUSIVE)")
 	if err != nil {
 		return 0, err
 	}
-	if err = db.write(ctx).Exec(fmt.Sprint("PRAGMA busy_timeout = ", lettingGo.Milliseconds())).Error; err == nil {
-		users, err = db.countUsers(ctx)
-	}
+	users, err = db.countUsers(ctx)
 	return users, errors.Join(err, db.Close())
 }
 
