@@ -175,11 +175,23 @@ func (s sample) fillAccounts(admin account.User, r *fixtureRecord) {
 	_, _ = s.accounts.AuthenticateProof(ctx, proof(r.Email))
 	s.must(s.accounts.SetQuota(ctx, admin, second.ID, 50))
 	sure(s.connections.Submit(ctx, second.ID, "garmin", "password", url.Values{"email": {demo.Email}, "password": {demo.Password}}))(s.t)
+	s.fillFromExport(second)
 
 	trip := sure(s.accounts.StartTrip(ctx, account.NewTrip{Browser: "browser", Provider: "oidc"}, client))(s.t)
 	asking := sure(s.accounts.Arrive(ctx, trip, proof("asking@example.org"), client))(s.t)
 	s.must(s.accounts.AskForAccess(ctx, "browser", asking.NewcomerToken))
 	sure(s.accounts.Arrive(ctx, trip, proof("undecided@example.org"), client))(s.t)
+}
+
+// fillFromExport restores a user's export to a new user.
+func (s sample) fillFromExport(from account.User) {
+	ctx, path := s.t.Context(), filepath.Join(s.t.TempDir(), "export.zip")
+	var exported bytes.Buffer
+	s.must(s.ingest.SetThreshold(ctx, from.ID, fitness.Threshold{Kind: fitness.MaximumHR, Day: fitness.DateOf(s.now()), Value: 180}))
+	s.must(s.exports.Write(ctx, from, &exported))
+	to, _, err := s.accounts.AddUser(ctx, account.NewUser{Email: "moved@example.com"})
+	s.must(err, os.WriteFile(path, exported.Bytes(), 0o600))
+	s.must(s.ingest.ImportPaths(ctx, to.ID, []string{path}, "", func(ingest.File) {}))
 }
 
 func (s sample) fillOAuth(user account.User, r *fixtureRecord) {
