@@ -269,7 +269,7 @@ func AccountDeletedPage(erased bool) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"hint\">Garmin, Tyme Wear and GymTimer give Musette no way to withdraw a sign-in. If you had connected one, Musette forgets it, and you can also end it there.</p></section>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<p class=\"hint\">Garmin, Tyme Wear and GymTimer give Musette no way to withdraw a sign-in. If you had connected one, Musette only erases its copy.</p></section>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

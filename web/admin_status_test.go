@@ -39,7 +39,7 @@ func TestStatusShowsWhatFailsAndNotWhy(t *testing.T) {
 	page = admin.Get("/admin/status").WantNone("marker")
 	wantText(t, page, "#jobs", "sync_recent00001")
 	wantText(t, page, "#failed-jobs", "sync_recent", "5 tries, the last today 10:00", "Given up")
-	wantText(t, page, "#failing-connections", "Withings", a.Email, "Never synced", "3 failures in a row")
+	wantText(t, page, "#failing-connections", "Withings", a.Email, "never synced", "3 failures in a row")
 
 	site.Vendors.Withings.RevokeTokens(withingsUser)
 	site.WorkSyncs()

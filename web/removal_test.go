@@ -48,6 +48,11 @@ func TestARemovedMemberHasThirtyDays(t *testing.T) {
 	client, page := signInRemoved(site, r.Email)
 	page.Want(http.StatusOK, "deleted on 15 July 2026 at 10:00", "Export my data", "Delete my account").WantNone(`href="/activities"`)
 
+	export := page.Follow("Export my data").Form("main form").Submit()
+	if export.Status != http.StatusOK || export.Header.Get("Content-Type") != "application/zip" {
+		t.Errorf("their export is a %d with %v", export.Status, export.Header)
+	}
+
 	site.Advance(time.Second)
 	check(t, site.Accounts.EraseDue(ctx, site.Connections.RevokeAll))
 	client.Get("/removed").WantPath("/signin")
