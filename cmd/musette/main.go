@@ -27,6 +27,7 @@ type commands struct {
 		Create keyCreateCommand `cmd:"" help:"Print a new key for a user."`
 	} `cmd:"" help:"Manage keys."`
 	Import  importCommand  `cmd:"" help:"Import files or folders for a user."`
+	Export  exportCommand  `cmd:"" help:"Write all of one user's data as a ZIP archive that import restores."`
 	Backup  backupCommand  `cmd:"" help:"Write the whole installation to a file. Works while serving."`
 	Restore restoreCommand `cmd:"" help:"Put a backup in place, on SQLite or PostgreSQL."`
 	Stdio   stdioCommand   `cmd:"" help:"Speak MCP on standard input and output, for the key in MUSETTE_MCP_KEY."`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -51,7 +52,8 @@ func (s *Service) restore(ctx context.Context, from *ingest.Restoring) error {
 	if err != nil {
 		return err
 	}
-	r.sameAccount = list.Account == user.Email && list.JoinedAt.Equal(user.CreatedAt)
+	// A move to PostgreSQL rounds the time.
+	r.sameAccount = list.Account == user.Email && list.JoinedAt.Sub(user.CreatedAt).Abs() < time.Millisecond
 	order := kinds()
 	slices.SortStableFunc(list.Files, func(a, b dataFile) int { return slices.Index(order, a.Kind) - slices.Index(order, b.Kind) })
 	for _, file := range list.Files {

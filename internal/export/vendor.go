@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/privacy"
 	"github.com/musette/musette/internal/store"
 )
 
@@ -62,10 +63,11 @@ func (w *writer) vendors(ctx context.Context) error {
 }
 
 func (w *writer) item(ctx context.Context, provider string, item store.WholeItem) error {
-	record := itemRecord{
-		Provider: provider, Account: item.Account, Kind: item.Kind, ID: item.ID, Day: item.Day, Version: item.Version, Digest: item.Digest, Document: item.Document,
-	}
+	record := itemRecord{Provider: provider, Account: item.Account, Kind: item.Kind, ID: item.ID, Day: item.Day, Version: item.Version, Digest: item.Digest}
 	var failure error
+	if len(item.Document) > 0 {
+		record.Document, failure = privacy.WithoutCredentials(item.Document)
+	}
 	raw := func(value any) json.RawMessage {
 		text, err := json.Marshal(value)
 		failure = cmp.Or(failure, err)
