@@ -106,6 +106,10 @@ func (q *Queue) work(kind string, handle Handler) {
 			// The server is stopping, or longestRun is over: the job is put back, and no attempt is used.
 			return river.JobSnooze(0)
 		}
+		if err != nil {
+			// River's own line is below the level that is logged.
+			q.log.Error("a job failed", "kind", kind, "job", job.ID, "attempt", job.Attempt, "error", loggable(err))
+		}
 		return err
 	}))
 }
@@ -146,6 +150,14 @@ func (q *Queue) Run(ctx context.Context) error {
 	}
 	<-q.client.Stopped()
 	return nil
+}
+
+// loggable gives only the code of a fitness.Error, whose message may quote a user's input.
+func loggable(err error) string {
+	if code := fitness.AsError(err).Code; code != fitness.Internal {
+		return string(code)
+	}
+	return err.Error()
 }
 
 // warningsOnly keeps River's routine chatter out of the log.

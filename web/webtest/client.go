@@ -27,14 +27,9 @@ type Client struct {
 func (s *Site) Visitor() *Client {
 	jar, _ := cookiejar.New(nil) // It cannot fail without options.
 	return &Client{Header: http.Header{}, t: s.t, site: s, http: &http.Client{
-		Jar:       jar,
-		Transport: s.listener.Client().Transport,
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			if next.URL.Host != via[0].URL.Host || len(via) > 5 {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
+		Jar:           jar,
+		Transport:     s.listener.Client().Transport,
+		CheckRedirect: stayOnSite,
 	}}
 }
 
