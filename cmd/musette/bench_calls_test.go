@@ -1,11 +1,16 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/musette/musette/internal/format/apple/appletest"
 	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/tools/toolstest"
 )
@@ -45,16 +50,36 @@ func (c *club) ledger() (spent, logged int) {
 }
 
 func BenchmarkServerTenYears(b *testing.B) {
-	compareClubs(b, roster{members: 10, years: 1}, roster{members: 10, years: 10})
+	compareClubs(b, openClub(b, roster{members: 10, years: 1}), openClub(b, roster{members: 10, years: 10}))
 }
 
 func BenchmarkServerThousandUsers(b *testing.B) {
-	compareClubs(b, roster{members: 10, years: 1, days: 90}, roster{members: 1000, years: 1, days: 90})
+	small, large := openClub(b, roster{members: 10, years: 1, days: 90}), openClub(b, roster{members: 1000, years: 1, days: 90})
+	compareClubs(b, small, large)
+	// Left alone, both servers do nothing but their sweeps, the rarer of which comes every 15 seconds.
+	time.Sleep(restSeconds*time.Second + time.Second)
+	const watched = 15 * time.Second
+	smallBefore, largeBefore := small.server.cpuTime(), large.server.cpuTime()
+	time.Sleep(watched)
+	b.ReportMetric(100*float64(small.server.cpuTime()-smallBefore)/float64(watched), "idle-CPU-%-10")
+	b.ReportMetric(100*float64(large.server.cpuTime()-largeBefore)/float64(watched), "idle-CPU-%-1000")
+}
+
+// cpuTime is what a process has used so far, or 0 where there is no /proc.
+func (p *process) cpuTime() (total time.Duration) {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", p.Process.Pid))
+	for _, path := range threads {
+		var used time.Duration
+		text, _ := os.ReadFile(path)
+		_, _ = fmt.Sscan(string(text), &used)
+		total += used
+	}
+	return total
 }
 
 // compareClubs reports what the mix and each of its calls cost in a large club, against a small one.
-func compareClubs(b *testing.B, smaller, larger roster) {
-	small, large := openClub(b, smaller).mix(), openClub(b, larger).mix()
+func compareClubs(b *testing.B, smaller, larger *club) {
+	small, large := smaller.mix(), larger.mix()
 	pairs := map[string][2]*meter{"mix": {{target: small}, {target: large}}}
 	for n, call := range everydayMix(0) {
 		pairs[call.name] = [2]*meter{{target: small.only(n)}, {target: large.only(n)}}
@@ -77,10 +102,10 @@ func compareClubs(b *testing.B, smaller, larger roster) {
 // BenchmarkServerBusy makes the everyday calls on an idle server, and then while one
 // member uploads and imports 1.2 GB of XML and another's ten years are backfilled.
 func BenchmarkServerBusy(b *testing.B) {
-	path, truth := writeExport(b, 1500)
+	path, truth := keptExport(b)
 	for _, f := range []traffic{flatOut(), {connections: 2, pause: 20 * time.Millisecond}} {
-		b.Run(fmt.Sprint(f.connections, "connections"), func(b *testing.B) {
-			c := openClub(b, roster{members: 10, years: 2})
+		b.Run(fmt.Sprint("connections=", f.connections), func(b *testing.B) {
+			c := openClub(b, roster{members: 9, years: 2}) // Withings has places for ten
 			mix := c.mix()
 			const newcomer = "newcomer@example.com"
 			c.run("user", "add", userEmail, "--daily-quota", "unlimited")
@@ -88,11 +113,11 @@ func BenchmarkServerBusy(b *testing.B) {
 			importer := c.agent("--upload", "--toolsets", "core")
 			syncer := toolstest.Agent{T: b, URL: importer.URL, Key: strings.TrimSpace(c.run("key", "create", newcomer))}
 			flatOut().during(b, mix, warmUp)
-			idle := f.during(b, mix, 8*time.Second)
+			idle := f.during(b, mix, 6*time.Second)
 
 			_, err := fmt.Fprintln(c.connect, newcomer)
 			for c.must(err); activitiesOf(syncer) == 0; {
-				time.Sleep(100 * time.Millisecond)
+				c.awaitVendors()
 			}
 			before, done := activitiesOf(syncer), make(chan struct{})
 			go func() {
@@ -121,6 +146,21 @@ func BenchmarkServerBusy(b *testing.B) {
 			b.ReportMetric(float64(busy.percentile(50))/float64(idle.percentile(50)), "x-idle-median")
 		})
 	}
+}
+
+// keptExport is writeExport for 1.2 GB, unless BENCH_DATA has it from an earlier run.
+func keptExport(b *testing.B) (path string, truth appletest.Truth) {
+	kept := filepath.Join(os.Getenv("BENCH_DATA"), "export")
+	if text, err := os.ReadFile(filepath.Join(kept, "truth")); err == nil && json.Unmarshal(text, &truth) == nil {
+		return filepath.Join(kept, "export.zip"), truth
+	}
+	if path, truth = writeExport(b, 1500); os.Getenv("BENCH_DATA") != "" {
+		text, err := json.Marshal(truth)
+		if err = cmp.Or(err, os.CopyFS(kept, os.DirFS(filepath.Dir(path))), os.WriteFile(filepath.Join(kept, "truth"), text, 0o600)); err != nil {
+			b.Fatal(err)
+		}
+	}
+	return path, truth
 }
 
 func activitiesOf(agent toolstest.Agent) float64 {

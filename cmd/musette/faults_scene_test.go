@@ -81,7 +81,7 @@ func (s *scene) setClock(now time.Time) {
 
 // serveOn starts a server at a replica's address.
 func (s *scene) serveOn(replica install) *process {
-	return replica.awaitHealth(s.showingLog(replica.with(asProgram+"="+asFaulted).start("")))
+	return replica.awaitHealth(s.showingLog(replica.with(asProgram + "=" + asFaulted).start("")))
 }
 
 func (s *scene) showingLog(server *process) *process {

@@ -114,6 +114,9 @@ func (a *app) serve(ctx context.Context, site http.Handler, listeners []net.List
 		})
 	}
 	group.Go(func() error { return a.queue.Run(ctx) })
+	if a.env.get("GOGC") == "" {
+		go tendMemory(ctx)
+	}
 	group.Go(func() error {
 		<-ctx.Done()
 		a.log.Info("stopping")

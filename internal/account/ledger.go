@@ -16,6 +16,10 @@ const (
 	maxGroup = 256
 	// commitTimeout outlasts SQLite's wait for another process's write.
 	commitTimeout = 30 * time.Second
+	// A group of crowd entries shows that calls keep the cores busy. The next one
+	// then gets up to gatherTime to reach fullGroup.
+	crowd, fullGroup = 8, 20
+	gatherTime       = 4 * time.Millisecond
 )
 
 // entry is one write for the ledger: a line for the call log or, without one,
@@ -29,8 +33,8 @@ type entry struct {
 	done chan struct{}
 }
 
-// ledger groups the writes of concurrent tool calls into one commit. There is
-// no timer: whoever comes while a commit runs joins the next one.
+// ledger groups the writes of concurrent tool calls into one commit:
+// whoever comes while a commit runs joins the next one.
 type ledger struct {
 	db  *store.Store
 	now func() time.Time
@@ -38,6 +42,8 @@ type ledger struct {
 	mu      sync.Mutex
 	waiting []*entry
 	running bool
+	// crowded says that the last group was a crowd. Only drain uses it.
+	crowded bool
 }
 
 // submit returns once the entry is committed. A cancelled caller leaves at once
@@ -88,14 +94,25 @@ func (l *ledger) drain() {
 	}
 }
 
+// next takes the next group. In a crowd, fewer commits are worth a wait, since
+// each one also empties the page caches of SQLite's readers.
 func (l *ledger) next() []*entry {
+	for waited := time.Duration(0); l.crowded && l.count() < fullGroup && waited < gatherTime; waited += time.Millisecond {
+		time.Sleep(time.Millisecond)
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	n := min(len(l.waiting), maxGroup)
 	group := slices.Clone(l.waiting[:n])
 	l.waiting = slices.Delete(l.waiting, 0, n)
-	l.running = n > 0
+	l.running, l.crowded = n > 0, n >= crowd
 	return group
+}
+
+func (l *ledger) count() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.waiting)
 }
 
 // commit sets each entry's answer. When a statement fails, the group is tried

@@ -95,6 +95,11 @@ func (s *Service) Quota(ctx context.Context, user User) (Quota, error) {
 	if err != nil {
 		return Quota{}, err
 	}
+	return s.QuotaUnder(ctx, user, policy)
+}
+
+// QuotaUnder is Quota for a caller who has just read the policy.
+func (s *Service) QuotaUnder(ctx context.Context, user User, policy Policy) (Quota, error) {
 	today, used := fitness.DateOf(s.now()), 0
 	days, err := s.db.UsageByDay(ctx, user.ID, today, today)
 	if err != nil {

@@ -38,11 +38,19 @@ type Form struct {
 // Forms carries daily loads forward from zero. The first is that of the day
 // from, and first is the day of the athlete's first activity.
 func Forms(loads []float64, from, first fitness.Date) []Form {
+	return LastForms(loads, from, first, len(loads))
+}
+
+// LastForms is the last n of Forms, or all if they are fewer.
+func LastForms(loads []float64, from, first fitness.Date, n int) []Form {
 	slow, quick := 1-math.Exp(-1.0/FitnessDays), 1-math.Exp(-1.0/FatigueDays)
-	forms := make([]Form, len(loads))
+	forms := make([]Form, 0, min(n, len(loads)))
 	var ctl, atl float64
 	for i, load := range loads {
 		ctl, atl = ctl+(load-ctl)*slow, atl+(load-atl)*quick
+		if i < len(loads)-n {
+			continue
+		}
 		day := from + fitness.Date(i)
 		f := Form{Day: day, Load: load, CTL: ctl, ATL: atl, TSB: ctl - atl, Settled: day-first+1 >= FitnessDays}
 		week, loaded := loads[max(0, i+1-FatigueDays):i+1], 0
@@ -61,7 +69,7 @@ func Forms(loads []float64, from, first fitness.Date) []Form {
 			f.Monotony = new(Monotony(week))
 			f.Strain = new(f.WeekLoad * *f.Monotony)
 		}
-		forms[i] = f
+		forms = append(forms, f)
 	}
 	return forms
 }

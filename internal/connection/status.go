@@ -105,20 +105,22 @@ func (s *Service) Status(ctx context.Context, user fitness.UserID, name string) 
 }
 
 func statusOf(row store.Connection, now time.Time) (Status, error) {
-	status := Status{Provider: row.Provider, LastSync: row.Recent.SucceededAt.Time()}
 	recent, recentErr := ParseProgress(row.Recent)
 	past, pastErr := ParseProgress(row.Past)
-	if err := errors.Join(recentErr, pastErr, json.Unmarshal([]byte(row.Options), &status.Options)); err != nil {
-		return status, err
-	}
+	status := statusWith(row, recent, past, now)
+	return status, errors.Join(recentErr, pastErr, json.Unmarshal([]byte(row.Options), &status.Options))
+}
+
+func statusWith(row store.Connection, recent, past Progress, now time.Time) Status {
+	status := Status{Provider: row.Provider, LastSync: row.Recent.SucceededAt.Time()}
 	if row.Credentials == nil {
 		status.State = State(row.Standing)
-		return status, nil
+		return status
 	}
 	status.addProgress(recent, past, now)
 	if row.Standing == store.SignedOut {
 		status.State, status.Problem = NeedsSignIn, row.Problem
-		return status, nil
+		return status
 	}
 	status.NextSync, status.EndsAt = row.Recent.DueAt.Time(), row.EndsAt.Time()
 	status.EndsSoon = row.EndsAt != 0 && status.EndsAt.Sub(now) < warnAhead
@@ -141,7 +143,7 @@ func statusOf(row store.Connection, now time.Time) (Status, error) {
 	default:
 		status.State = Healthy
 	}
-	return status, nil
+	return status
 }
 
 func (s *Status) addProgress(recent, past Progress, now time.Time) {

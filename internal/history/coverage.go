@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"context"
-	"math/big"
 	"slices"
 
 	"github.com/musette/musette/internal/fitness"
@@ -49,12 +48,16 @@ type Track struct {
 	Kind Kind
 	// Source is empty for the merged history.
 	Source string
-	// Days are the days with data, in order; there is at least one.
+	// Days are the days with data, in order. An Outline leaves them out.
 	Days []DayCount
-	// Count is the number of activities, or for another kind that of Days.
+	// DaysWithData counts them, and is at least 1.
+	DaysWithData int
+	// Count is the number of activities, or for another kind DaysWithData.
 	Count int
 	// Gaps are the long stretches without data between First and Last, in order.
 	Gaps []Gap
+
+	first, last fitness.Date
 }
 
 // DayCount is the number of records on a day.
@@ -70,10 +73,10 @@ type Gap struct{ From, To fitness.Date }
 func (g Gap) Days() int { return int(g.To-g.From) + 1 }
 
 // First is the first day with data.
-func (t Track) First() fitness.Date { return t.Days[0].Day }
+func (t Track) First() fitness.Date { return t.first }
 
 // Last is the last day with data.
-func (t Track) Last() fitness.Date { return t.Days[len(t.Days)-1].Day }
+func (t Track) Last() fitness.Date { return t.last }
 
 // MetricCoverage is the days on which a metric has data.
 type MetricCoverage struct {
@@ -83,7 +86,16 @@ type MetricCoverage struct {
 
 // Coverage works out what data the athlete has, by kind and source.
 func (s *Service) Coverage(ctx context.Context, viewer Viewer) (Coverage, error) {
-	counts, err := s.db.ActivityDays(ctx, viewer.User)
+	return s.coverage(ctx, viewer, true)
+}
+
+// Outline is Coverage without each track's Days, which are most of its cost.
+func (s *Service) Outline(ctx context.Context, viewer Viewer) (Coverage, error) {
+	return s.coverage(ctx, viewer, false)
+}
+
+func (s *Service) coverage(ctx context.Context, viewer Viewer, withDays bool) (Coverage, error) {
+	sources, err := s.db.ActivityDays(ctx, viewer.User)
 	if err != nil {
 		return Coverage{}, err
 	}
@@ -96,13 +108,14 @@ func (s *Service) Coverage(ctx context.Context, viewer Viewer) (Coverage, error)
 		return Coverage{}, err
 	}
 	var tracks []Track
-	for _, count := range counts {
-		if len(tracks) == 0 || tracks[len(tracks)-1].Source != count.Source {
-			tracks = append(tracks, Track{Kind: KindActivities, Source: count.Source})
+	for _, source := range sources {
+		track := newTracker(KindActivities, source.Source, withDays)
+		for day, count := range source.Counts() {
+			track.add(day, day, count)
 		}
-		tracks[len(tracks)-1].add(count.Day, count.Count)
+		tracks = append(tracks, track.Track)
 	}
-	tracks = append(tracks, healthTracks(covered)...)
+	tracks = append(tracks, healthTracks(covered, withDays)...)
 	kinds := fitness.Kinds()
 	slices.SortFunc(tracks, func(a, b Track) int {
 		// The merged track has no source, and no source ends after it.
@@ -111,51 +124,19 @@ func (s *Service) Coverage(ctx context.Context, viewer Viewer) (Coverage, error)
 	return Coverage{Today: s.Today(viewer), Tracks: tracks, Metrics: metricCoverage(covered), ImportsWaiting: backlog.Imports}, nil
 }
 
-// add appends a later day.
-func (t *Track) add(day fitness.Date, count int) {
-	if least := GapDays(t.Kind); len(t.Days) > 0 && least > 0 && int(day-t.Last()) > least {
-		t.Gaps = append(t.Gaps, Gap{t.Last() + 1, day - 1})
-	}
-	t.Days, t.Count = append(t.Days, DayCount{day, count}), t.Count+count
-}
-
-func healthTracks(covered []store.Covered) []Track {
-	type key struct {
-		kind   Kind
-		source string
-	}
-	sets := map[key]*big.Int{}
-	for _, c := range covered {
-		for _, k := range []key{{c.Subject.Kind(), ""}, {c.Subject.Kind(), c.Source}} {
-			sets[k] = new(big.Int).Or(c.Days, cmp.Or(sets[k], c.Days))
-		}
-	}
-	var tracks []Track
-	for k, days := range sets {
-		track := Track{Kind: k.kind, Source: k.source}
-		for day := int(days.TrailingZeroBits()); day < days.BitLen(); day++ {
-			if days.Bit(day) == 1 {
-				track.add(fitness.Date(day), 1)
-			}
-		}
-		if k.kind != "" {
-			tracks = append(tracks, track)
-		}
-	}
-	return tracks
-}
-
 func metricCoverage(covered []store.Covered) []MetricCoverage {
+	found := map[fitness.Metric]MetricCoverage{}
+	for _, c := range covered {
+		days := MetricCoverage{First: c.First, Last: c.First + fitness.Date(c.Days.BitLen()-1)}
+		if other, twice := found[fitness.Metric(c.Subject)]; twice {
+			days.First, days.Last = min(days.First, other.First), max(days.Last, other.Last)
+		}
+		found[fitness.Metric(c.Subject)] = days
+	}
 	var all []MetricCoverage
 	for _, info := range fitness.Metrics() {
-		days := new(big.Int)
-		for _, c := range covered {
-			if c.Subject == fitness.Subject(info.Metric) {
-				days.Or(days, c.Days)
-			}
-		}
-		if days.Sign() != 0 {
-			all = append(all, MetricCoverage{info, fitness.Date(days.TrailingZeroBits()), fitness.Date(days.BitLen() - 1)})
+		if days, has := found[info.Metric]; has {
+			all = append(all, MetricCoverage{info, days.First, days.Last})
 		}
 	}
 	return all

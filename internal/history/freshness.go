@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/musette/musette/internal/connection"
@@ -11,12 +10,8 @@ import (
 	"github.com/musette/musette/internal/store"
 )
 
-const (
-	// habitActivities are the latest ones, which show how training usually arrives.
-	habitActivities = 30
-	// importedShare of their load, coming through no connection, is a habit of importing.
-	importedShare = 0.2
-)
+// importedShare of the latest activities' load, coming through no connection, is a habit of importing.
+const importedShare = 0.2
 
 // Freshness says how far the activities can be taken as complete.
 type Freshness struct {
@@ -44,16 +39,17 @@ type Sync struct {
 func (s *Service) Freshness(ctx context.Context, viewer Viewer) (f Freshness, err error) {
 	today := s.Today(viewer)
 	// An activity east of the athlete's zone may be on tomorrow's date.
-	if f.FirstActivity, f.LastActivity, err = s.db.ActivityExtent(ctx, viewer.User, today+1); err != nil {
+	recency, err := s.db.Recency(ctx, viewer.User, today+1)
+	if err != nil {
 		return f, err
 	}
+	f.FirstActivity, f.LastActivity = recency.First, recency.Last
 	statuses, err := s.Connections(ctx, viewer)
 	if statuses = slices.DeleteFunc(statuses, func(c connection.Status) bool { return !c.Live() }); err != nil || len(statuses) == 0 {
 		f.LastImported = f.LastActivity
 		return f, err
 	}
-	latest, err := s.db.Activities(ctx, viewer.User, Filter{To: new(today + 1)}, store.Newest, nil, habitActivities)
-	latest = slices.DeleteFunc(latest, func(a fitness.Activity) bool { return a.ClockUnset })
+	latest := recency.Latest
 	f.LastImported = lastImported(latest, statuses)
 	for _, status := range statuses {
 		f.Backfilling = f.Backfilling || status.Backfill != nil
@@ -65,7 +61,7 @@ func (s *Service) Freshness(ctx context.Context, viewer Viewer) (f Freshness, er
 			from = min(today, *f.LastActivity+1)
 		}
 		f.Syncs = append(f.Syncs, sync)
-		brings := slices.ContainsFunc(latest, func(a fitness.Activity) bool { return cameFrom(a, status.Provider) })
+		brings := slices.ContainsFunc(latest, func(a store.Arrival) bool { return a.From(status.Provider) })
 		if (from < today && brings || sync.At.IsZero()) && (f.UnsyncedFrom == nil || from < *f.UnsyncedFrom) {
 			f.UnsyncedFrom = &from
 		}
@@ -73,19 +69,15 @@ func (s *Service) Freshness(ctx context.Context, viewer Viewer) (f Freshness, er
 	return f, err
 }
 
-func cameFrom(a fitness.Activity, provider string) bool {
-	return slices.ContainsFunc(a.Members, func(m fitness.Member) bool { return strings.HasPrefix(m.Key, provider+":") })
-}
-
 // lastImported takes the activities newest first.
-func lastImported(latest []fitness.Activity, live []connection.Status) (day *fitness.Date) {
+func lastImported(latest []store.Arrival, live []connection.Status) (day *fitness.Date) {
 	var all, imported mean
 	for _, a := range latest {
-		if all.add(a.Score.Load); slices.ContainsFunc(live, func(c connection.Status) bool { return cameFrom(a, c.Provider) }) {
+		if all.add(a.Load); slices.ContainsFunc(live, func(c connection.Status) bool { return a.From(c.Provider) }) {
 			continue
 		}
-		if imported.add(a.Score.Load); day == nil {
-			day = new(a.Day())
+		if imported.add(a.Load); day == nil {
+			day = new(a.Day)
 		}
 	}
 	if imported.sum < importedShare*all.sum {

@@ -5,6 +5,7 @@ package history
 import (
 	"time"
 
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/store"
 )
@@ -15,6 +16,8 @@ type Viewer struct {
 	Zone *time.Location
 	// Location allows coordinates.
 	Location bool
+	// Connections, if set, have just been read for this question, at least at a Glance, and are not read again.
+	Connections *[]connection.Status
 }
 
 // Service reads histories.

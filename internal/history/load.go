@@ -56,17 +56,19 @@ func (s *Service) TrainingLoad(ctx context.Context, viewer Viewer, r Range, spor
 	}
 	daily, bySport := make([]float64, to-from+1), map[fitness.Sport][]float64{}
 	for _, l := range loads {
-		if bySport[l.Sport] == nil {
-			bySport[l.Sport] = make([]float64, len(daily))
+		own := bySport[l.Sport]
+		if own == nil {
+			own = make([]float64, len(daily))
+			bySport[l.Sport] = own
 		}
-		bySport[l.Sport][l.Day-from] += l.Load
+		own[l.Day-from] += l.Load
 		if sport == "" || l.Sport == sport {
 			if daily[l.Day-from] += l.Load; l.Day >= r.From {
 				all.Methods[l.Method] += l.Load
 			}
 		}
 	}
-	for _, form := range analysis.Forms(daily, from, *fresh.FirstActivity)[max(r.From-from, 0):] {
+	for _, form := range analysis.LastForms(daily, from, *fresh.FirstActivity, int(to-r.From)+1) {
 		if start := r.Interval.Start(form.Day); len(all.Periods) == 0 || all.Periods[len(all.Periods)-1].Start != start {
 			all.Periods = append(all.Periods, LoadPeriod{Start: start})
 		}
@@ -77,8 +79,8 @@ func (s *Service) TrainingLoad(ctx context.Context, viewer Viewer, r Range, spor
 	}
 	all.Now = new(all.Periods[len(all.Periods)-1].End)
 	for _, each := range fitness.Sports() {
-		if forms := analysis.Forms(bySport[each], from, *fresh.FirstActivity); len(forms) > 0 && forms[len(forms)-1].UsualWeekLoad > 0 {
-			all.Sports = append(all.Sports, SportForm{each, forms[len(forms)-1]})
+		if forms := analysis.LastForms(bySport[each], from, *fresh.FirstActivity, 1); len(forms) > 0 && forms[0].UsualWeekLoad > 0 {
+			all.Sports = append(all.Sports, SportForm{each, forms[0]})
 		}
 	}
 	return all, nil

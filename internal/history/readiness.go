@@ -8,6 +8,7 @@ import (
 
 	"github.com/musette/musette/internal/analysis"
 	"github.com/musette/musette/internal/fitness"
+	"github.com/musette/musette/internal/store"
 )
 
 // Readiness is a day against the athlete's own normal. Its Sleep is in minutes.
@@ -38,28 +39,14 @@ const (
 )
 
 // Readiness judges a day by its own night and morning, and by the load before it.
-func (s *Service) Readiness(ctx context.Context, viewer Viewer, day fitness.Date) (Readiness, error) {
-	r := Readiness{Day: day, Sources: map[fitness.Metric]string{}}
-	past := Range{day - analysis.BaselineDays - 6, day, fitness.Daily}
-	days, err := s.db.MetricDays(ctx, viewer.User, []fitness.Metric{fitness.HRVRMSSD, fitness.HRVSDNN, fitness.RestingHR, vendorReadiness}, past.From, day)
-	if err != nil {
+func (s *Service) Readiness(ctx context.Context, viewer Viewer, day fitness.Date) (r Readiness, err error) {
+	r = Readiness{Day: day, Sources: map[fitness.Metric]string{}}
+	if err := s.readVitals(ctx, viewer, &r); err != nil {
 		return r, err
 	}
-	r.readVitals(days)
-	nights, err := s.Sleep(ctx, viewer, past)
-	if err != nil {
+	if err := s.readSleep(ctx, viewer, &r); err != nil {
 		return r, err
 	}
-	var asleep []fitness.DayValue
-	for _, night := range nights {
-		if night.AsleepS != nil {
-			asleep = append(asleep, fitness.DayValue{Day: night.Start, Value: *night.AsleepS / 60})
-		}
-		if night.Start == day && night.Nights > 0 {
-			r.Night = &night
-		}
-	}
-	r.Sleep = analysis.SignalOn(asleep, day, analysis.SleepScale())
 	if err := s.readTraining(ctx, viewer, &r); err != nil {
 		return r, err
 	}
@@ -70,14 +57,36 @@ func (s *Service) Readiness(ctx context.Context, viewer Viewer, day fitness.Date
 	return r, nil
 }
 
-func (r *Readiness) readVitals(days []fitness.MetricDay) {
+// pastDays are the days before one that its signals look at.
+const pastDays = analysis.BaselineDays + 6
+
+func (s *Service) readSleep(ctx context.Context, viewer Viewer, r *Readiness) error {
+	asleep, err := s.db.SecondsAsleep(ctx, viewer.User, r.Day-pastDays, r.Day)
+	if err != nil {
+		return err
+	}
+	for i := range asleep {
+		asleep[i].Value /= 60
+	}
+	r.Sleep = analysis.SignalOn(asleep, r.Day, analysis.SleepScale())
+	nights, err := s.Sleep(ctx, viewer, Range{r.Day, r.Day, fitness.Daily})
+	if len(nights) > 0 && nights[0].Nights > 0 {
+		r.Night = &nights[0]
+	}
+	return err
+}
+
+func (s *Service) readVitals(ctx context.Context, viewer Viewer, r *Readiness) error {
+	vitals, err := s.db.Vitals(ctx, viewer.User, r.Day-pastDays, r.Day)
+	if err != nil {
+		return err
+	}
 	signal := func(metric fitness.Metric, scale analysis.Scale) analysis.Signal {
-		own := slices.DeleteFunc(slices.Clone(days), func(d fitness.MetricDay) bool { return d.Metric != metric || len(d.Said) == 0 })
-		var all, alike []fitness.DayValue
+		own := slices.DeleteFunc(slices.Clone(vitals), func(v store.Vital) bool { return v.Metric != metric })
+		all, alike := make([]fitness.DayValue, 0, len(own)), make([]fitness.DayValue, 0, len(own))
 		for _, d := range own {
-			r.Sources[metric], all = own[len(own)-1].Said[0].Source, append(all, fitness.DayValue{Day: d.Day, Value: d.Value})
-			if d.Said[0].Source == r.Sources[metric] {
-				alike = append(alike, all[len(all)-1])
+			if all = append(all, d.DayValue); d.Source == own[len(own)-1].Source {
+				r.Sources[metric], alike = d.Source, append(alike, d.DayValue)
 			}
 		}
 		// Devices differ, so one is compared with its own past where it has one.
@@ -94,11 +103,11 @@ func (r *Readiness) readVitals(days []fitness.MetricDay) {
 	case rmssd.Last != nil:
 		r.HRVMetric = fitness.HRVRMSSD
 	}
-	if i := slices.IndexFunc(days, func(d fitness.MetricDay) bool {
-		return d.Metric == vendorReadiness && d.Day == r.Day && len(d.Said) > 0
-	}); i >= 0 {
-		r.VendorScore = &days[i].Said[0]
+	scores, err := s.db.MetricDays(ctx, viewer.User, []fitness.Metric{vendorReadiness}, r.Day, r.Day)
+	if len(scores) > 0 && len(scores[0].Said) > 0 {
+		r.VendorScore = &scores[0].Said[0]
 	}
+	return err
 }
 
 // worth ranks a signal by how much it can say of its day.
@@ -129,15 +138,10 @@ func (s *Service) readTraining(ctx context.Context, viewer Viewer, r *Readiness)
 			r.Form = &period.End
 		}
 	}
-	sessions, err := s.db.Sessions(ctx, viewer.User, r.Day-1, r.Day, "", false)
-	if err != nil {
+	if r.HardLately, err = s.db.HasEffort(ctx, viewer.User, fitness.Hard, r.Day-1, r.Day); err != nil {
 		return err
 	}
-	r.HardLately = slices.ContainsFunc(sessions, func(a fitness.Session) bool { return a.Score.Effort == fitness.Hard })
-	statuses, err := s.Facts(ctx, viewer, fitness.TopicTrainingStatus, r.Day-StatusDays+1, r.Day)
-	if len(statuses) > 0 {
-		r.Status = &statuses[len(statuses)-1]
-	}
+	r.Status, err = s.db.LatestFact(ctx, viewer.User, fitness.TopicTrainingStatus, r.Day-StatusDays+1, r.Day)
 	return err
 }
 

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"slices"
 
 	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/fitness"
@@ -9,6 +10,9 @@ import (
 
 // Connections says how the athlete's connections are doing, by provider.
 func (s *Service) Connections(ctx context.Context, viewer Viewer) ([]connection.Status, error) {
+	if viewer.Connections != nil {
+		return slices.Clone(*viewer.Connections), nil
+	}
 	return connection.Statuses(ctx, s.db, viewer.User, s.now())
 }
 

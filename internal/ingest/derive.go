@@ -71,5 +71,14 @@ func (s *Service) derive(ctx context.Context, user fitness.UserID, held *lease.L
 	if err := s.deriveScores(ctx, user, held); err != nil {
 		return err
 	}
-	return held.Write(ctx, func(tx *store.Store) error { return tx.MarkDerived(ctx, user, basis) })
+	summary, err := s.db.SummariseActivities(ctx, user)
+	if err != nil {
+		return err
+	}
+	return held.Write(ctx, func(tx *store.Store) error {
+		if err := tx.MarkDerived(ctx, user, basis); err != nil {
+			return err
+		}
+		return tx.SaveActivitySummary(ctx, user, basis.Revision, summary)
+	})
 }

@@ -2,9 +2,9 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -45,17 +45,20 @@ type activityRow struct {
 
 func (activityRow) TableName() string { return "activities" }
 
-func (r activityRow) activity() (fitness.Activity, error) {
-	activity := fitness.Activity{
-		ID: r.PublicID, Start: time.Unix(r.StartS, 0).In(time.FixedZone("", r.OffsetS)),
-		Sport: r.Sport, SubSport: r.SubSport, Name: r.Name, Notes: r.Notes, Group: r.GroupID,
-		Totals: r.Totals, PoolLengthM: r.PoolLengthM, Recovered: r.Recovered, ClockUnset: r.ClockUnset,
-		RPE: r.RPE, Excluded: fitness.SplitChannels(r.ExcludedChannels),
-	}
-	if err := errors.Join(json.Unmarshal([]byte(r.Members), &activity.Members), json.Unmarshal([]byte(r.Score), &activity.Score)); err != nil {
-		return activity, fmt.Errorf("activity %d: %w", r.Seq, err)
-	}
-	return activity, nil
+// activityColumns are those that scanActivity reads.
+const activityColumns = `id, start_s, offset_s, sport, sub_sport, name, notes, group_id, pool_length_m, recovered, clock_unset, rpe,
+	timer_s, elapsed_s, distance_m, ascent_m, descent_m, energy_kcal, strokes, avg_hr_bpm, avg_power_w, avg_speed_mps, avg_cadence_rpm,
+	max_hr_bpm, max_power_w, max_speed_mps, excluded_channels, members, score`
+
+func scanActivity(rows *sql.Rows, a *fitness.Activity) error {
+	var start, offset int64
+	var excluded string
+	t := &a.Totals
+	err := rows.Scan(&a.ID, &start, &offset, &a.Sport, &a.SubSport, &a.Name, &a.Notes, &a.Group, &a.PoolLengthM, &a.Recovered, &a.ClockUnset, &a.RPE,
+		&t.TimerS, &t.ElapsedS, &t.DistanceM, &t.AscentM, &t.DescentM, &t.EnergyKcal, &t.Strokes, &t.AvgHRBpm, &t.AvgPowerW, &t.AvgSpeedMps, &t.AvgCadenceRpm,
+		&t.MaxHRBpm, &t.MaxPowerW, &t.MaxSpeedMps, &excluded, fromJSON{&a.Members}, fromJSON{&a.Score})
+	a.Start, a.Excluded = time.Unix(start, 0).In(time.FixedZone("", int(offset))), fitness.SplitChannels(excluded)
+	return err
 }
 
 // Derived is what deriving needs to know of a stored activity.
@@ -116,6 +119,9 @@ func (s *Store) SaveActivities(ctx context.Context, user fitness.UserID, changes
 		}
 	}
 	return s.Transaction(ctx, func(tx *Store) error {
+		if err := tx.dropActivitySummary(ctx, user); err != nil {
+			return err
+		}
 		replace := clause.OnConflict{Columns: []clause.Column{{Name: "user_id"}, {Name: "id"}}, UpdateAll: true}
 		if err := tx.write(ctx).Clauses(replace).CreateInBatches(rows, 10).Error; err != nil {
 			return err
@@ -155,17 +161,22 @@ func (s *Store) absorb(ctx context.Context, user fitness.UserID, id, into string
 
 // DeleteActivity removes a derived activity. Its recordings stay.
 func (s *Store) DeleteActivity(ctx context.Context, user fitness.UserID, id string) error {
+	if err := s.dropActivitySummary(ctx, user); err != nil {
+		return err
+	}
 	return s.write(ctx).Exec("DELETE FROM activities WHERE user_id = ? AND id = ?", user, id).Error
 }
 
 // Activity loads an activity by its id, or by that of one it has absorbed.
 func (s *Store) Activity(ctx context.Context, user fitness.UserID, id string) (fitness.Activity, error) {
-	var row activityRow
 	id = fitness.CleanLine(id, 64) // PostgreSQL refuses text that is not UTF-8
-	err := s.read(ctx).Where(`user_id = ? AND id = COALESCE((SELECT activity_id FROM activity_aliases WHERE user_id = ? AND alias = ?), ?)`,
-		user, user, id, id).Take(&row).Error
+	found, err := scanRows(s.read(ctx).Raw("SELECT "+activityColumns+` FROM activities
+		WHERE user_id = ? AND id = COALESCE((SELECT activity_id FROM activity_aliases WHERE user_id = ? AND alias = ?), ?)`, user, user, id, id), scanActivity)
 	if err != nil {
-		return fitness.Activity{}, notFound(err, "There is no activity with this id. It may have been deleted; list the activities to find the right one.")
+		return fitness.Activity{}, err
 	}
-	return row.activity()
+	if len(found) == 0 {
+		return fitness.Activity{}, fitness.Errorf(fitness.NotFound, "There is no activity with this id. It may have been deleted; list the activities to find the right one.")
+	}
+	return found[0], nil
 }

@@ -79,11 +79,15 @@ func (o ActivityOrder) PositionOf(activity fitness.Activity) Position {
 }
 
 func (s *Store) filterActivities(ctx context.Context, user fitness.UserID, f ActivityFilter) *gorm.DB {
-	query := s.read(ctx).Model(&activityRow{}).Where("user_id = ?", user)
+	query := s.read(ctx).Table("activities").Where("user_id = ?", user)
 	query = between(query, "day", f.From, f.To)
 	query = between(query, "distance_m", f.MinDistanceM, f.MaxDistanceM)
 	query = between(query, "timer_s", f.MinTimerS, f.MaxTimerS)
-	query = query.Where(&activityRow{Sport: f.Sport, SubSport: f.SubSport, GroupID: f.Group})
+	for _, equal := range [][2]string{{"sport", string(f.Sport)}, {"sub_sport", f.SubSport}, {"group_id", f.Group}} {
+		if equal[1] != "" {
+			query = query.Where(equal[0]+" = ?", equal[1])
+		}
+	}
 	escape := strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 	for word := range strings.FieldsSeq(strings.ToLower(fitness.CleanLine(f.Search, fitness.MaxName))) {
 		query = query.Where("search_text LIKE ? ESCAPE '!'", "%"+escape.Replace(word)+"%")
@@ -121,18 +125,7 @@ func (s *Store) Activities(ctx context.Context, user fitness.UserID, f ActivityF
 		values := []any{after.Figure, after.StartS, after.ID}
 		query = query.Where(fmt.Sprintf("(%s) %s ?", strings.Join(keys, ", "), beyond), values[len(values)-len(keys):])
 	}
-	var rows []activityRow
-	if err := query.Find(&rows).Error; err != nil {
-		return nil, err
-	}
-	activities := make([]fitness.Activity, len(rows))
-	for i, row := range rows {
-		var err error
-		if activities[i], err = row.activity(); err != nil {
-			return nil, err
-		}
-	}
-	return activities, nil
+	return scanRows(query.Select(activityColumns), scanActivity)
 }
 
 // Tally counts the activities that pass a filter, and their distinct days.
@@ -141,29 +134,7 @@ type Tally struct {
 	Days       int
 }
 
-// TallyActivities counts what a filter lets through.
-func (s *Store) TallyActivities(ctx context.Context, user fitness.UserID, f ActivityFilter) (Tally, error) {
-	var tally Tally
-	err := s.filterActivities(ctx, user, f).Select("COUNT(*) AS activities, COUNT(DISTINCT CASE WHEN NOT clock_unset THEN day END) AS days").Scan(&tally).Error
+func (s *Store) countActivities(ctx context.Context, user fitness.UserID, f ActivityFilter) (tally Tally, err error) {
+	err = s.filterActivities(ctx, user, f).Select("COUNT(*), COUNT(DISTINCT CASE WHEN NOT clock_unset THEN day END)").Row().Scan(&tally.Activities, &tally.Days)
 	return tally, err
-}
-
-// DayCount is the number of activities on a day: from one source, or in the
-// merged history when Source is empty.
-type DayCount struct {
-	Source string
-	Day    fitness.Date
-	Count  int
-}
-
-// ActivityDays counts a user's activities per source and day, in that order.
-// Activities whose device had no clock are on no day.
-func (s *Store) ActivityDays(ctx context.Context, user fitness.UserID) ([]DayCount, error) {
-	var counts []DayCount
-	err := s.read(ctx).Raw(`
-		SELECT '' AS source, day, COUNT(*) AS count FROM activities WHERE user_id = ? AND NOT clock_unset GROUP BY day
-		UNION ALL
-		SELECT source, day, COUNT(*) FROM activity_sources WHERE user_id = ? GROUP BY source, day
-		ORDER BY 1, 2`, user, user).Scan(&counts).Error
-	return counts, err
 }

@@ -23,24 +23,6 @@ func PackDigest(digest fitness.Digest) (PackedDigest, error) {
 	return PackedDigest{digest.Marks, string(efforts), versioned(rest)}, errors.Join(effortsErr, err)
 }
 
-// scanAll runs a query and reads each row into an item, past GORM's reflection.
-func scanAll[Item any](ctx context.Context, s *Store, read func(*sql.Rows, *Item) error, query string, values ...any) ([]Item, error) {
-	rows, err := s.read(ctx).Raw(query, values...).Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []Item
-	for rows.Next() {
-		var item Item
-		if err := read(rows, &item); err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, rows.Err()
-}
-
 // StoredDigest is what scoring needs of an activity: a digest without its marks and efforts.
 type StoredDigest struct {
 	ID string
@@ -76,23 +58,18 @@ func (s *Store) SaveScore(ctx context.Context, user fitness.UserID, id string, s
 	if err != nil {
 		return err
 	}
+	if err := s.dropActivitySummary(ctx, user); err != nil {
+		return err
+	}
 	return s.write(ctx).Exec("UPDATE activities SET training_load = ?, load_method = ?, basis = ?, score = ? WHERE user_id = ? AND id = ?",
 		score.Load, score.Method, basis, string(text), user, id).Error
-}
-
-// DayLoads sums the loads of some days, in order of day.
-func (s *Store) DayLoads(ctx context.Context, user fitness.UserID, from, to fitness.Date) ([]fitness.DayLoad, error) {
-	return scanAll(ctx, s, func(rows *sql.Rows, d *fitness.DayLoad) error { return rows.Scan(&d.Day, &d.Sport, &d.Method, &d.Load) },
-		`SELECT day, sport, load_method, SUM(training_load) FROM activities
-		WHERE user_id = ? AND day BETWEEN ? AND ? AND NOT clock_unset AND training_load IS NOT NULL
-		GROUP BY day, sport, load_method ORDER BY day, sport, load_method`, user, from, to)
 }
 
 // ActivityExtent gives the days of a user's first and last activity up to a day,
 // which are nil without any.
 func (s *Store) ActivityExtent(ctx context.Context, user fitness.UserID, to fitness.Date) (first, last *fitness.Date, err error) {
 	const dated = "SELECT day FROM activities WHERE user_id = ? AND day <= ? AND NOT clock_unset ORDER BY day"
-	err = s.read(ctx).Raw("SELECT ("+dated+" LIMIT 1), ("+dated+" DESC LIMIT 1)", user, to, user, to).Row().Scan(&first, &last)
+	err = s.brief(ctx, "SELECT ("+dated+" LIMIT 1), ("+dated+" DESC LIMIT 1)", user, to, user, to).Row().Scan(&first, &last)
 	return first, last, err
 }
 
@@ -103,16 +80,16 @@ func (s *Store) Sessions(ctx context.Context, user fitness.UserID, from, to fitn
 	if withEfforts {
 		efforts = "(SELECT efforts FROM activity_digests d WHERE d.user_id = a.user_id AND d.activity_id = a.id)"
 	}
-	return scanAll(ctx, s, func(rows *sql.Rows, a *fitness.Session) error {
-		var score, efforts []byte
-		err := rows.Scan(&a.ID, &a.Day, &a.Sport, &a.StartS, &a.EndS, &a.OffsetS, &a.DistanceM, &a.AscentM, &score, &efforts)
-		if err == nil && efforts != nil {
-			err = json.Unmarshal(efforts, &a.Efforts)
-		}
-		if err != nil {
-			return err
-		}
-		return json.Unmarshal(score, &a.Score)
-	}, `SELECT id, day, sport, start_s, end_s, offset_s, distance_m, ascent_m, score, `+efforts+` FROM activities a
-		WHERE user_id = ? AND day BETWEEN ? AND ? AND NOT clock_unset AND (sport = ? OR ?) ORDER BY day, start_s`, user, from, to, sport, sport == "")
+	return scanEach(s.read(ctx).Raw(`SELECT id, day, sport, start_s, end_s, offset_s, distance_m, ascent_m, score, `+efforts+` FROM activities a
+		WHERE user_id = ? AND day BETWEEN ? AND ? AND NOT clock_unset AND (sport = ? OR ?) ORDER BY day, start_s`, user, from, to, sport, sport == ""),
+		func(a *fitness.Session) []any {
+			return []any{&a.ID, &a.Day, &a.Sport, &a.StartS, &a.EndS, &a.OffsetS, &a.DistanceM, &a.AscentM, fromJSON{&a.Score}, fromJSON{&a.Efforts}}
+		})
+}
+
+// HasEffort reports whether one of the Sessions of some days was of an effort.
+func (s *Store) HasEffort(ctx context.Context, user fitness.UserID, effort fitness.Effort, from, to fitness.Date) (has bool, err error) {
+	err = s.brief(ctx, "SELECT EXISTS (SELECT 1 FROM activities WHERE user_id = ? AND day BETWEEN ? AND ? AND NOT clock_unset AND "+
+		s.inDialect("json_extract(score, '$.effort')", "score::json ->> 'effort'")+" = ?)", user, from, to, effort).Row().Scan(&has)
+	return has, err
 }

@@ -12,14 +12,8 @@ import (
 // ActivitiesOfSports lists those of some days, the newest first. Activities whose
 // device had no clock are on no day.
 func (s *Store) ActivitiesOfSports(ctx context.Context, user fitness.UserID, sports []fitness.Sport, from, to fitness.Date) ([]fitness.Activity, error) {
-	var rows []activityRow
-	err := s.filterActivities(ctx, user, ActivityFilter{From: &from, To: &to}).
-		Where("sport IN ? AND NOT clock_unset", sports).Order("start_s DESC, id DESC").Find(&rows).Error
-	activities := make([]fitness.Activity, len(rows))
-	for i := 0; i < len(rows) && err == nil; i++ {
-		activities[i], err = rows[i].activity()
-	}
-	return activities, err
+	return scanRows(s.filterActivities(ctx, user, ActivityFilter{From: &from, To: &to}).Select(activityColumns).
+		Where("sport IN ? AND NOT clock_unset", sports).Order("start_s DESC, id DESC"), scanActivity)
 }
 
 // RecordedSets loads recordings with their summary and sets alone, which is cheap

@@ -16,8 +16,8 @@ type CoachRecord struct {
 }
 
 func (s *Store) coachRecords(ctx context.Context, where string, values ...any) ([]CoachRecord, error) {
-	return scanAll(ctx, s, func(rows *sql.Rows, r *CoachRecord) error { return rows.Scan(&r.Kind, &r.ID, &r.Day, &r.Body) },
-		"SELECT kind, id, day, body FROM coach_records WHERE user_id = ? AND kind = ? AND "+where, values...)
+	return scanEach(s.brief(ctx, "SELECT kind, id, day, body FROM coach_records WHERE user_id = ? AND kind = ? AND "+where, values...),
+		func(r *CoachRecord) []any { return []any{&r.Kind, &r.ID, &r.Day, &r.Body} })
 }
 
 // CoachRecord gives the record of a kind and id, or none.

@@ -28,24 +28,25 @@ func (s *Store) ReplaceMetricDays(ctx context.Context, user fitness.UserID, in D
 
 // MetricDays loads the days of some metrics, by metric and day.
 func (s *Store) MetricDays(ctx context.Context, user fitness.UserID, metrics []fitness.Metric, from, to fitness.Date) ([]fitness.MetricDay, error) {
-	rows, err := s.read(ctx).Raw(`SELECT metric, day, value, said FROM metric_days
-		WHERE user_id = ? AND metric IN ? AND day BETWEEN ? AND ? ORDER BY metric, day`, user, metrics, from, to).Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var days []fitness.MetricDay
-	for rows.Next() {
-		day, said := fitness.MetricDay{}, []byte(nil)
-		if err := rows.Scan(&day.Metric, &day.Day, &day.Value, &said); err != nil {
-			return nil, err
-		}
-		if err := json.Unmarshal(said, &day.Said); err != nil {
-			return nil, err
-		}
-		days = append(days, day)
-	}
-	return days, rows.Err()
+	list, values := oneOf(metrics)
+	return scanEach(s.brief(ctx, "SELECT metric, day, value, said FROM metric_days WHERE metric IN "+list+
+		" AND user_id = ? AND day BETWEEN ? AND ? ORDER BY metric, day", append(values, user, from, to)...),
+		func(d *fitness.MetricDay) []any { return []any{&d.Metric, &d.Day, &d.Value, fromJSON{&d.Said}} })
+}
+
+// Vital is a day's value of HRV or the resting heart rate, and the source that counted first.
+type Vital struct {
+	Metric fitness.Metric
+	fitness.DayValue
+	Source string
+}
+
+// Vitals loads them from one day to another, by metric and day. On SQLite an index has it all.
+func (s *Store) Vitals(ctx context.Context, user fitness.UserID, from, to fitness.Date) ([]Vital, error) {
+	source := s.inDialect("json_extract(said, '$[0].source') FROM metric_days INDEXED BY metric_days_vitals", "said::json -> 0 ->> 'source' FROM metric_days")
+	return scanEach(s.brief(ctx, "SELECT metric, day, value, "+source+` WHERE metric IN ('hrv_rmssd_ms', 'hrv_sdnn_ms', 'resting_hr_bpm') AND said NOT IN ('[]', 'null')
+		AND user_id = ? AND day BETWEEN ? AND ? ORDER BY metric, day`, user, from, to),
+		func(v *Vital) []any { return []any{(*string)(&v.Metric), &v.Day, &v.Value, &v.Source} })
 }
 
 // ReplaceNights makes nights the only ones in a range.
@@ -67,42 +68,41 @@ func (s *Store) ReplaceNights(ctx context.Context, user fitness.UserID, in DayRa
 
 // Nights loads the nights from one day to another, in order.
 func (s *Store) Nights(ctx context.Context, user fitness.UserID, from, to fitness.Date) ([]fitness.Night, error) {
-	var summaries []string
-	err := s.read(ctx).Raw("SELECT summary FROM nights WHERE user_id = ? AND day BETWEEN ? AND ? ORDER BY day", user, from, to).Scan(&summaries).Error
-	nights := make([]fitness.Night, len(summaries))
-	for i := 0; i < len(nights) && err == nil; i++ {
-		err = json.Unmarshal([]byte(summaries[i]), &nights[i])
-	}
-	return nights, err
+	return scanEach(s.brief(ctx, "SELECT summary FROM nights WHERE user_id = ? AND day BETWEEN ? AND ? ORDER BY day", user, from, to),
+		func(night *fitness.Night) []any { return []any{fromJSON{night}} })
+}
+
+// SecondsAsleep loads those of the nights that have them, in order. On SQLite an index has it all.
+func (s *Store) SecondsAsleep(ctx context.Context, user fitness.UserID, from, to fitness.Date) ([]fitness.DayValue, error) {
+	asleep := s.inDialect("CAST(json_extract(summary, '$.main.asleep_s') AS REAL)", "(summary::json -> 'main' ->> 'asleep_s')::float8")
+	return scanEach(s.brief(ctx, "SELECT day, "+asleep+" FROM nights"+s.inDialect(" INDEXED BY nights_asleep", "")+
+		" WHERE user_id = ? AND day BETWEEN ? AND ? AND "+asleep+" IS NOT NULL ORDER BY day", user, from, to),
+		func(v *fitness.DayValue) []any { return []any{&v.Day, &v.Value} })
 }
 
 // Covered is the days on which a source has data of a subject: bit n of Days
-// stands for fitness.Date(n). There is at least one.
+// stands for First + n. There is at least one, and the first is bit 0.
 type Covered struct {
 	Subject fitness.Subject
 	Source  string
+	First   fitness.Date
 	Days    *big.Int
 }
 
 // HealthCoverage lists a user's coverage, of the given subjects or else of all.
 func (s *Store) HealthCoverage(ctx context.Context, user fitness.UserID, subjects ...fitness.Subject) ([]Covered, error) {
-	var rows []struct {
-		Subject  fitness.Subject
-		Source   string
-		FirstDay uint
-		Days     []byte
-	}
-	query := s.read(ctx).Table("health_coverage").Where("user_id = ?", user)
+	const all = "SELECT subject, source, first_day, days FROM health_coverage WHERE user_id = ?"
+	var query rowSource = s.brief(ctx, all, user)
 	if len(subjects) > 0 {
-		query = query.Where("subject IN ?", subjects)
+		query = s.read(ctx).Raw(all+" AND subject IN ?", user, subjects)
 	}
-	err := query.Find(&rows).Error
-	all := make([]Covered, len(rows))
-	for i, row := range rows {
-		days := new(big.Int).SetBytes(row.Days)
-		all[i] = Covered{row.Subject, row.Source, days.Lsh(days, row.FirstDay)}
-	}
-	return all, err
+	return scanRows(query, func(rows *sql.Rows, c *Covered) error {
+		var first int64
+		var days sql.RawBytes
+		err := rows.Scan((*string)(&c.Subject), &c.Source, &first, &days)
+		c.First, c.Days = fitness.Date(first), new(big.Int).SetBytes(days)
+		return err
+	})
 }
 
 // ReplaceCoverage makes days, by source, the only covered ones in a range.
@@ -113,6 +113,7 @@ func (s *Store) ReplaceCoverage(ctx context.Context, user fitness.UserID, in Day
 	}
 	sets := map[string]*big.Int{}
 	for _, covered := range before {
+		covered.Days.Lsh(covered.Days, uint(covered.First))
 		for day := in.FromDay; day <= in.ToDay; day++ {
 			covered.Days.SetBit(covered.Days, int(day), 0)
 		}

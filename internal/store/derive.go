@@ -38,7 +38,8 @@ func (s *Store) markChanged(ctx context.Context, user fitness.UserID) error {
 }
 
 const staleHistories = `FROM derive_states d JOIN users u ON u.id = d.user_id
-	WHERE (d.revision <> d.derived_revision OR u.timezone <> d.derived_timezone OR d.derived_rules < ?)`
+	WHERE (d.revision <> d.derived_revision OR u.timezone <> d.derived_timezone OR d.derived_rules < ?
+		OR NOT EXISTS (SELECT 1 FROM activity_summaries s WHERE s.user_id = d.user_id AND s.revision = d.derived_revision))`
 
 // StaleBasis reports whether a user's activities are out of date under these
 // rules, and if so what to derive them from.

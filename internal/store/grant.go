@@ -62,7 +62,7 @@ func (s *Store) CredentialByKey(ctx context.Context, keyHash string) (Credential
 }
 
 func (s *Store) credential(ctx context.Context, where string, args ...any) (c Credential, err error) {
-	query := s.read(ctx).Raw("SELECT "+grantColumns+", "+userColumns+", "+policyColumns+
+	query := s.brief(ctx, "SELECT "+grantColumns+", "+userColumns+", "+policyColumns+
 		" FROM grants g JOIN users u ON u.id = g.user_id JOIN policy p ON p.id = 1 WHERE "+where, args...)
 	err = scanFields(query, noSuchGrant, slices.Concat(c.Grant.fields(), c.User.fields(), c.Policy.fields())...)
 	return c, err

@@ -109,8 +109,9 @@ type Backlog struct {
 // ImportBacklog adds up a user's unfinished imports.
 func (s *Store) ImportBacklog(ctx context.Context, user fitness.UserID) (Backlog, error) {
 	var backlog Backlog
-	err := s.read(ctx).Raw("SELECT COUNT(*) AS imports, COALESCE(SUM(size_bytes), 0) AS bytes FROM imports WHERE state IN ? AND user_id = ?",
-		busyStates, user).Scan(&backlog).Error
+	list, values := oneOf(busyStates)
+	err := s.brief(ctx, "SELECT COUNT(*), COALESCE(SUM(size_bytes), 0) FROM imports WHERE state IN "+list+" AND user_id = ?", append(values, user)...).
+		Row().Scan(&backlog.Imports, &backlog.Bytes)
 	return backlog, err
 }
 

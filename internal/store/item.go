@@ -93,9 +93,23 @@ func (s *Store) documents(ctx context.Context, rest string, values ...any) ([]fi
 
 // Facts returns what a user's vendors stated on a topic on some days, by day.
 func (s *Store) Facts(ctx context.Context, user fitness.UserID, topic fitness.Topic, from, to fitness.Date) ([]fitness.Fact, error) {
-	return scanEach(s.read(ctx).Raw(`SELECT provider, topic, day, name, text, value, unit FROM vendor_facts
+	return scanEach(s.brief(ctx, `SELECT provider, topic, day, name, text, value, unit FROM vendor_facts
 		WHERE user_id = ? AND topic = ? AND day BETWEEN ? AND ? ORDER BY day, provider, name, origin`, user, topic, from, to),
 		func(f *fitness.Fact) []any {
 			return []any{&f.Provider, &f.Topic, &f.Day, &f.Name, &f.Text, &f.Value, &f.Unit}
 		})
+}
+
+// LatestFact is the last of Facts, or nil.
+func (s *Store) LatestFact(ctx context.Context, user fitness.UserID, topic fitness.Topic, from, to fitness.Date) (*fitness.Fact, error) {
+	var day *fitness.Date
+	err := s.brief(ctx, "SELECT MAX(day) FROM vendor_facts WHERE user_id = ? AND topic = ? AND day BETWEEN ? AND ?", user, topic, from, to).Row().Scan(&day)
+	if err != nil || day == nil {
+		return nil, err
+	}
+	facts, err := s.Facts(ctx, user, topic, *day, *day)
+	if len(facts) == 0 {
+		return nil, err
+	}
+	return &facts[len(facts)-1], nil
 }

@@ -17,6 +17,7 @@ import (
 	gormsqlite "gorm.io/driver/sqlite"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+	"modernc.org/sqlite"
 )
 
 // SQLiteFile is the database's name inside the data folder.
@@ -107,10 +108,11 @@ func connectSQLite(path string, connections int, pragmas ...string) (*sql.DB, *g
 		"_pragma": append([]string{"busy_timeout(20000)"}, pragmas...),
 	}
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query.Encode()}
-	pool, err := sql.Open("sqlite", dsn.String())
+	connector, err := sqlite.NewConnector(dsn.String())
 	if err != nil {
 		return nil, nil, err
 	}
+	pool := sql.OpenDB(statementKeeper{connector})
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
 	db, err := gorm.Open(gormsqlite.New(gormsqlite.Config{Conn: pool}), gormConfig())

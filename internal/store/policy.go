@@ -20,7 +20,7 @@ func (p *Policy) fields() []any {
 
 // Policy returns the server's policy.
 func (s *Store) Policy(ctx context.Context) (policy Policy, err error) {
-	err = s.read(ctx).Raw("SELECT " + policyColumns + " FROM policy p").Row().Scan(policy.fields()...)
+	err = s.brief(ctx, "SELECT "+policyColumns+" FROM policy p").Row().Scan(policy.fields()...)
 	return policy, err
 }
 

@@ -93,6 +93,14 @@ func (s *Store) Serialize(ctx context.Context, name string) error {
 	return s.write(ctx).Exec("SELECT pg_advisory_xact_lock(hashtextextended(?, 0))", name).Error
 }
 
+// inDialect picks between two ways to say the same.
+func (s *Store) inDialect(sqlite, postgres string) string {
+	if s.dialect == SQLite {
+		return sqlite
+	}
+	return postgres
+}
+
 func (s *Store) read(ctx context.Context) *gorm.DB  { return s.reader.WithContext(ctx) }
 func (s *Store) write(ctx context.Context) *gorm.DB { return s.writer.WithContext(ctx) }
 

@@ -2,7 +2,8 @@ package store
 
 import (
 	"context"
-	"strings"
+	"database/sql"
+	"errors"
 	"time"
 
 	"github.com/musette/musette/internal/fitness"
@@ -29,6 +30,11 @@ func (s *Store) HoldUsers(ctx context.Context, users []fitness.UserID) error {
 // new day starts with no calls and the bucket of the day before. It returns
 // NotFound if the user is gone.
 func (s *Store) LockMeter(ctx context.Context, user fitness.UserID, day fitness.Date) (m Meter, err error) {
+	err = s.brief(ctx, "SELECT calls, bucket_full_at FROM usage_days WHERE user_id = ? AND day = ?"+s.inDialect("", " FOR UPDATE"), user, int32(day)).
+		Row().Scan(&m.Calls, &m.BucketFullAt)
+	if !errors.Is(err, sql.ErrNoRows) {
+		return m, err
+	}
 	query := s.write(ctx).Raw(`INSERT INTO usage_days AS d (user_id, day, calls, bucket_full_at)
 		SELECT id, ?, 0, coalesce((SELECT bucket_full_at FROM usage_days WHERE user_id = users.id AND day = ?), 0) FROM users WHERE id = ?
 		ON CONFLICT (user_id, day) DO UPDATE SET calls = d.calls RETURNING calls, bucket_full_at`, int32(day), int32(day-1), user)
@@ -50,7 +56,7 @@ type DayUsage struct {
 
 // UsageByDay returns the days from first to last on which a user has a meter.
 func (s *Store) UsageByDay(ctx context.Context, user fitness.UserID, first, last fitness.Date) ([]DayUsage, error) {
-	return scanEach(s.read(ctx).Raw("SELECT day, calls FROM usage_days WHERE user_id = ? AND day BETWEEN ? AND ? ORDER BY day",
+	return scanEach(s.brief(ctx, "SELECT day, calls FROM usage_days WHERE user_id = ? AND day BETWEEN ? AND ? ORDER BY day",
 		user, int32(first), int32(last)), func(d *DayUsage) []any { return []any{&d.Day, &d.Calls} })
 }
 
@@ -85,16 +91,12 @@ type LoggedCall struct {
 
 // LogCalls adds lines to the call log.
 func (s *Store) LogCalls(ctx context.Context, calls []LoggedCall) error {
-	if len(calls) == 0 {
-		return nil
-	}
 	values := make([]any, 0, 6*len(calls))
 	for _, c := range calls {
 		values = append(values, c.UserID, c.GrantID, c.At, c.Tool, int64(c.Duration), c.Outcome)
 	}
-	const row = "(?, ?, ?, ?, ?, ?)"
-	return s.write(ctx).Exec("INSERT INTO calls (user_id, grant_id, at, tool, duration_ns, outcome) VALUES "+
-		row+strings.Repeat(", "+row, len(calls)-1), values...).Error
+	_, err := s.insertRows(ctx, "calls (user_id, grant_id, at, tool, duration_ns, outcome)", values, "")
+	return err
 }
 
 // LoggedCalls returns a user's calls with ids below before, the newest first.

@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"time"
 
 	"gorm.io/gorm"
@@ -32,41 +30,13 @@ type User struct {
 
 // userColumns selects a User from "users u", in the order of its fields.
 const userColumns = `u.id, u.email, u.password_hash, u.admin, u.disabled, u.timezone, u.units, u.daily_quota, u.created_at,
-	u.removed, u.delete_at, EXISTS (SELECT 1 FROM allowlist WHERE entry IN (u.email, u.email_domain))`
+	u.removed, u.delete_at, (EXISTS (SELECT 1 FROM allowlist WHERE entry = u.email) OR EXISTS (SELECT 1 FROM allowlist WHERE entry = u.email_domain))`
 
 func (u *User) fields() []any {
 	return []any{&u.ID, &u.Email, &u.PasswordHash, &u.Admin, &u.Disabled, &u.Timezone, &u.Units, &u.DailyQuota, &u.CreatedAt, &u.Removed, &u.DeleteAt, &u.Allowed}
 }
 
 const noSuchUser = "There is no such user."
-
-// scanFields reads a query's one row into fields. Without a row, it returns a
-// NotFound error with this message.
-func scanFields(query *gorm.DB, message string, fields ...any) error {
-	err := query.Row().Scan(fields...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return fitness.Errorf(fitness.NotFound, "%s", message)
-	}
-	return err
-}
-
-// scanEach reads every row of a query into the fields of a new T.
-func scanEach[T any](query *gorm.DB, fields func(*T) []any) ([]T, error) {
-	rows, err := query.Rows()
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		var one T
-		if err := rows.Scan(fields(&one)...); err != nil {
-			return nil, err
-		}
-		all = append(all, one)
-	}
-	return all, rows.Err()
-}
 
 // mustChange returns a NotFound error with this message if a write met no row.
 func mustChange(result *gorm.DB, message string) error {

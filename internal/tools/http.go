@@ -56,13 +56,16 @@ func mayBatch(r *http.Request) bool {
 
 func (s *Server) serveMessage(r *http.Request, call Call, message []byte) *reply {
 	var refusal *account.LimitError
+	var result bypass
 	r = r.WithContext(request{
 		identify: func(context.Context) (Call, error) { return call, nil },
 		refused:  func(limit *account.LimitError) { refusal = limit },
+		bypass:   &result,
 	}.into(r.Context()))
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(message)), int64(len(message))
 	answer := &reply{header: http.Header{}, status: http.StatusOK}
 	s.transport.ServeHTTP(answer, r)
+	result.fillIn(&answer.body)
 	if refusal != nil {
 		answer.status = refusalStatus(refusal)
 		answer.header.Set("Retry-After", strconv.Itoa(int(refusal.RetryAfter.Seconds())))
@@ -121,6 +124,7 @@ func (r *reply) send(w http.ResponseWriter) {
 		w.Header()[name] = values
 	}
 	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Content-Length", strconv.Itoa(r.body.Len())) // or a long reply is sent in chunks
 	w.WriteHeader(r.status)
 	_, _ = w.Write(r.body.Bytes()) // a client that has gone needs no answer
 }

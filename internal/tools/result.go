@@ -30,7 +30,16 @@ func Budget(chosen int) int {
 	return DefaultBytes
 }
 
+// Encoded is a result as JSON, which the pipeline takes as it is.
+type Encoded []byte
+
+// MarshalJSON returns the text.
+func (e Encoded) MarshalJSON() ([]byte, error) { return e, nil }
+
 func encode(result any) ([]byte, error) {
+	if text, done := result.(Encoded); done {
+		return text, nil
+	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -70,6 +79,14 @@ func Fit[Result any](budget, least, most int, build func(n int) Result) Result {
 		}
 	}
 	return build(least)
+}
+
+// FitEncoded is Fit for a tool's whole result, which as a rule is then encoded once, not twice.
+func FitEncoded[Result any](budget, least, most int, build func(n int) Result) (Encoded, error) {
+	if text, err := encode(build(most)); err != nil || most <= least || len(text) <= budget {
+		return text, err
+	}
+	return encode(Fit(budget, least, most-1, build))
 }
 
 // Table is rows under named columns, which spends no bytes on repeated names.

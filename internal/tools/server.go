@@ -64,7 +64,8 @@ func New(accounts *account.Service, log *slog.Logger, version string, declared .
 		}
 		s.tools[tool.Name] = e
 		s.mcp.AddTool(e.listing, func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return s.call(ctx, e, request.Params.Arguments)
+			result, err := s.call(ctx, e, request.Params.Arguments)
+			return requestOf(ctx).bypass.standIn(result), err
 		})
 	}
 	s.transport = server.NewStreamableHTTPServer(s.mcp,
@@ -128,6 +129,8 @@ type request struct {
 	refused func(*account.LimitError)
 	// finish lets a call run to its end when its context is cancelled.
 	finish bool
+	// bypass, if set, takes a tool's result past mcp-go.
+	bypass *bypass
 }
 
 type requestKey struct{}

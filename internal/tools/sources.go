@@ -17,6 +17,8 @@ type Question struct {
 	// Through is the last day asked about: fitness.LastDate if the question has no
 	// end, and fitness.FirstDate for a tool that is not about the present.
 	Through fitness.Date
+	// Keep hands the tool something that the watcher has read, so that it need not be read again.
+	Keep func(watched any)
 }
 
 // Watcher runs before a tool. It may bring stale data up to date, and returns
@@ -37,11 +39,12 @@ func (s Spec) through(arguments []byte) fitness.Date {
 	if days.Cursor != "" {
 		return fitness.FirstDate
 	}
-	day, err := fitness.ParseDate(cmp.Or(days.To, days.Date, days.EndDate, days.EndDateYMD))
-	if err != nil {
-		return fitness.LastDate
+	if last := cmp.Or(days.To, days.Date, days.EndDate, days.EndDateYMD); last != "" {
+		if day, err := fitness.ParseDate(last); err == nil {
+			return day
+		}
 	}
-	return day
+	return fitness.LastDate
 }
 
 // watched is a tool's work with the watcher's sentences added to its result.
@@ -50,7 +53,9 @@ func (s *Server) watched(spec Spec, arguments []byte, run work) work {
 		return run
 	}
 	return func(ctx context.Context, call Call) (any, error) {
-		notes, err := s.watcher(ctx, Question{Call: call, Provider: spec.Provider, Through: spec.through(arguments)})
+		notes, err := s.watcher(ctx, Question{
+			Call: call, Provider: spec.Provider, Through: spec.through(arguments), Keep: func(watched any) { call.Watched = watched },
+		})
 		if err != nil {
 			return nil, err
 		}

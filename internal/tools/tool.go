@@ -37,6 +37,8 @@ type Call struct {
 	account.Caller
 	// SiteURL is the site's address, without a final slash, for links.
 	SiteURL string
+	// Watched is what the watcher has kept for the tool, if anything.
+	Watched any
 }
 
 // Tool is one declaration.

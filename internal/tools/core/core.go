@@ -4,6 +4,7 @@ package core
 
 import (
 	"github.com/musette/musette/internal/account"
+	"github.com/musette/musette/internal/connection"
 	"github.com/musette/musette/internal/history"
 	"github.com/musette/musette/internal/tools"
 )
@@ -23,5 +24,6 @@ func Tools(histories *history.Service, accounts *account.Service) []tools.Tool {
 }
 
 func viewer(call tools.Call) history.Viewer {
-	return history.Viewer{User: call.User.ID, Zone: call.User.Zone(), Location: call.Grant.Access.Location}
+	connections, _ := call.Watched.(*[]connection.Status)
+	return history.Viewer{User: call.User.ID, Zone: call.User.Zone(), Location: call.Grant.Access.Location, Connections: connections}
 }

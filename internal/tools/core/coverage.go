@@ -61,18 +61,18 @@ func (t toolset) getDataCoverage() tools.Tool {
 		Description: fmt.Sprintf("Start here: today's date and zone, which data the athlete has per kind and source, how fresh it is, "+
 			"its gaps (%d days or more without activities or weigh-ins, %d without other data), each connection's state, the metric names, the quota left, and links for adding what is missing.",
 			history.ActivityGapDays, history.GapDays(fitness.KindSleep)),
-	}, func(ctx context.Context, call tools.Call, _ struct{}) (coverageResult, error) {
-		coverage, err := t.history.Coverage(ctx, viewer(call))
+	}, func(ctx context.Context, call tools.Call, _ struct{}) (tools.Encoded, error) {
+		coverage, err := t.history.Outline(ctx, viewer(call))
 		if err != nil {
-			return coverageResult{}, err
+			return nil, err
 		}
-		quota, err := t.accounts.Quota(ctx, call.User)
+		quota, err := t.accounts.QuotaUnder(ctx, call.User, call.Policy)
 		if err != nil {
-			return coverageResult{}, err
+			return nil, err
 		}
 		connections, err := t.history.Connections(ctx, viewer(call))
 		if err != nil {
-			return coverageResult{}, err
+			return nil, err
 		}
 		access := call.Grant.Access
 		result := coverageResult{
@@ -90,11 +90,11 @@ func (t toolset) getDataCoverage() tools.Tool {
 			result.Note = "There is no dated data yet. Ask the athlete to connect an account at " + result.Links.Connect +
 				" or to upload activity files or an export at " + result.Links.ImportFiles + "."
 		}
-		return tools.Fit(tools.DefaultBytes, 0, len(coverage.Tracks), func(n int) coverageResult {
+		return tools.FitEncoded(tools.DefaultBytes, 0, len(coverage.Tracks), func(n int) coverageResult {
 			tracks := mostRecent(coverage.Tracks, n)
 			result.Coverage, result.SourcesLeftOut = coverageTable(tracks, coverage.Today), len(coverage.Tracks)-len(tracks)
 			return result
-		}), nil
+		})
 	})
 }
 
@@ -147,7 +147,7 @@ func coverageTable(tracks []history.Track, today fitness.Date) tools.Table {
 		{Name: "last_day", Cell: func(t history.Track) tools.Cell { return t.Last() }},
 		{Name: "age_days", Cell: func(t history.Track) tools.Cell { return int(today - t.Last()) }},
 		{Name: "count", Cell: func(t history.Track) tools.Cell { return t.Count }},
-		{Name: "days_with_data", Cell: func(t history.Track) tools.Cell { return len(t.Days) }},
+		{Name: "days_with_data", Cell: func(t history.Track) tools.Cell { return t.DaysWithData }},
 		{Name: "gap_count", Cell: func(t history.Track) tools.Cell { return len(t.Gaps) }},
 		{Name: "recent_gaps", Cell: func(t history.Track) tools.Cell {
 			gaps := [][2]fitness.Date{}

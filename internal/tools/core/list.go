@@ -46,22 +46,22 @@ func (t toolset) listActivities() tools.Tool {
 		Name: "list_activities", Title: "List activities", Toolset: account.Core, Present: true,
 		Description: "Find workouts: the latest, those of a period or sport, the longest. " +
 			"One row per workout, however many devices recorded it; timer_s leaves out pauses.",
-	}, func(ctx context.Context, call tools.Call, in listInput) (listResult, error) {
+	}, func(ctx context.Context, call tools.Call, in listInput) (tools.Encoded, error) {
 		query, err := in.query()
 		if err != nil {
-			return listResult{}, err
+			return nil, err
 		}
 		page, err := t.history.Activities(ctx, viewer(call), query)
 		if err != nil {
-			return listResult{}, err
+			return nil, err
 		}
-		return tools.Fit(tools.Budget(in.Limit), 1, len(page.Activities), func(n int) listResult {
+		return tools.FitEncoded(tools.Budget(in.Limit), 1, len(page.Activities), func(n int) listResult {
 			page := page
 			page.Shorten(n)
 			result := listResult{Table: activityTable(page.Activities), Total: page.Tally.Activities, DaysWithData: page.Days, Note: listNote(page)}
 			result.NextCursor = page.Next
 			return result
-		}), nil
+		})
 	})
 }
 

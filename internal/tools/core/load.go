@@ -64,15 +64,15 @@ func (t toolset) getTrainingLoad() tools.Tool {
 		Description: "Load (100 is an hour at threshold), fitness (ctl, 42 days), fatigue (atl, 7 days), form (tsb) and monotony (high above 2), " +
 			"with the latest state overall and by sport: is the athlete overreaching, and where? acwr is the last 7 days against the last 28: " +
 			"a flag for a sudden rise, not an injury prediction. A row sums load and gives the rest as of its last day.",
-	}, func(ctx context.Context, call tools.Call, in loadInput) (loadResult, error) {
+	}, func(ctx context.Context, call tools.Call, in loadInput) (tools.Encoded, error) {
 		who := viewer(call)
 		r, sport, err := t.rangeAndSport(who, in.From, in.To, in.Interval, in.Sport)
 		if err != nil {
-			return loadResult{}, err
+			return nil, err
 		}
 		load, err := t.history.TrainingLoad(ctx, who, r, sport)
 		if err != nil {
-			return loadResult{}, err
+			return nil, err
 		}
 		age, note := ageOf(load.Freshness, r.To, t.history.Today(who))
 		result := loadResult{Latest: formOf(load.Now), BySport: sportForms(load.Sports), LoadByMethod: load.Methods, DaysWithData: load.ActiveDays, dataAge: age}
@@ -87,7 +87,7 @@ func (t toolset) getTrainingLoad() tools.Tool {
 		return page(in.rangeInput, r, starts, func(head rangeResult, first, end int) loadResult {
 			result.rangeResult = head.with(loadTable(load.Periods[first:end], r.Interval), note)
 			return result
-		}), nil
+		})
 	})
 }
 

@@ -30,7 +30,7 @@ type rangeResult struct {
 
 // page returns the result with as many rows from the cursor on as fit. starts
 // has each row's first day, and build makes the result of some of the rows.
-func page[Result any](in rangeInput, r history.Range, starts []fitness.Date, build func(head rangeResult, first, end int) Result) Result {
+func page[Result any](in rangeInput, r history.Range, starts []fitness.Date, build func(head rangeResult, first, end int) Result) (tools.Encoded, error) {
 	first := 0
 	if in.Cursor != nil {
 		first, _ = slices.BinarySearch(starts, *in.Cursor)
@@ -41,7 +41,7 @@ func page[Result any](in rangeInput, r history.Range, starts []fitness.Date, bui
 	}
 	// No row is shorter than its date.
 	most := min(len(starts)-first, budget/len(`["2000-01-01"],`))
-	return tools.Fit(budget, 1, most, func(n int) Result {
+	return tools.FitEncoded(budget, 1, most, func(n int) Result {
 		head := rangeResult{From: r.From, To: r.To, Interval: r.Interval}
 		if first+n < len(starts) {
 			head.NextCursor = starts[first+n].String()

@@ -67,16 +67,16 @@ func (t toolset) getReadiness() tools.Tool {
 		Name: "get_readiness", Title: "Readiness", Toolset: account.Core, Present: true,
 		Description: "Should the athlete train hard? The night before a day, its HRV and resting heart rate, and each one's 7-day mean, against the athlete's own normal range; " +
 			"the load carried into the day; recorded injuries and what they rule out; advice with its reasons; and what is missing. It knows nothing of illness.",
-	}, func(ctx context.Context, call tools.Call, in dayInput) (readinessResult, error) {
+	}, func(ctx context.Context, call tools.Call, in dayInput) (tools.Encoded, error) {
 		who := viewer(call)
 		today := t.history.Today(who)
 		day := *cmp.Or(in.Date, &today)
 		if day > today+1 {
-			return readinessResult{}, fitness.FieldErrorf("date", "%s has not come yet: today is %s.", day, today)
+			return nil, fitness.FieldErrorf("date", "%s has not come yet: today is %s.", day, today)
 		}
 		r, err := t.history.Readiness(ctx, who, day)
 		if err != nil {
-			return readinessResult{}, err
+			return nil, err
 		}
 		result := readinessResult{
 			Date: day, Advice: r.Advice, Warnings: r.Warnings, Load: formOf(r.Form), LoadToday: fitness.Round(r.LoadToday, 0), Missing: missingFrom(r),
@@ -94,13 +94,13 @@ func (t toolset) getReadiness() tools.Tool {
 			result.VendorStatus = &vendorWord{Status: fact.Text, Date: fact.Day, Source: fitness.ProviderName(fact.Provider)}
 		}
 		// An injury is worth going over the default size for.
-		return tools.Fit(tools.MaxBytes, min(1, len(r.Injuries)), len(r.Injuries), func(n int) readinessResult {
+		return tools.FitEncoded(tools.MaxBytes, min(1, len(r.Injuries)), len(r.Injuries), func(n int) readinessResult {
 			result := result
 			if result.Injuries = r.Injuries[:n]; n < len(r.Injuries) {
 				result.Note = joinNotes(result.Note, fmt.Sprintf("%d older unresolved injuries did not fit.", len(r.Injuries)-n))
 			}
 			return result
-		}), nil
+		})
 	})
 }
 

@@ -24,14 +24,14 @@ func (t toolset) getSleep() tools.Tool {
 		Name: "get_sleep", Title: "Sleep", Toolset: account.Core, Present: true,
 		Description: "Sleep over any range. A night belongs to the day of waking, so last night is today's row; naps are apart. " +
 			"Over more than a day, a row is the mean night. Days without data have no row.",
-	}, func(ctx context.Context, call tools.Call, in rangeInput) (sleepResult, error) {
+	}, func(ctx context.Context, call tools.Call, in rangeInput) (tools.Encoded, error) {
 		r, err := t.history.Range(viewer(call), in.From, in.To, in.Interval)
 		if err != nil {
-			return sleepResult{}, err
+			return nil, err
 		}
 		periods, err := t.history.Sleep(ctx, viewer(call), r)
 		if err != nil {
-			return sleepResult{}, err
+			return nil, err
 		}
 		result, starts := sleepResult{Sources: []string{}}, make([]fitness.Date, len(periods))
 		for i, period := range periods {
@@ -44,7 +44,7 @@ func (t toolset) getSleep() tools.Tool {
 		return page(in, r, starts, func(head rangeResult, first, end int) sleepResult {
 			result.rangeResult = head.with(sleepTable(periods[first:end], r.Interval), notes...)
 			return result
-		}), nil
+		})
 	})
 }
 

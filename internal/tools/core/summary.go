@@ -48,19 +48,19 @@ func (t toolset) getTrainingSummary() tools.Tool {
 		Description: "Volume per period that has any, and per sport: count, time, distance, climb, load, and the share of time at low (zones 1-2), moderate (3) and high intensity. " +
 			"Efficiency, given per sport, is watts or a run's metres a minute per heartbeat in steady sessions. " +
 			"A comparison adds the changes, and pace or power at the same heart rate in both periods.",
-	}, func(ctx context.Context, call tools.Call, in summaryInput) (summaryResult, error) {
+	}, func(ctx context.Context, call tools.Call, in summaryInput) (tools.Encoded, error) {
 		who := viewer(call)
 		r, sport, err := t.rangeAndSport(who, in.From, in.To, cmp.Or(in.Interval, fitness.Weekly), in.Sport)
 		if err != nil {
-			return summaryResult{}, err
+			return nil, err
 		}
 		other, err := in.other(r)
 		if err != nil {
-			return summaryResult{}, err
+			return nil, err
 		}
 		fresh, err := t.history.Freshness(ctx, who)
 		if err != nil {
-			return summaryResult{}, err
+			return nil, err
 		}
 		today := t.history.Today(who)
 		// An activity east of the athlete's zone may be on tomorrow's date.
@@ -72,7 +72,7 @@ func (t toolset) getTrainingSummary() tools.Tool {
 			c, err = t.history.Compare(ctx, who, r, *other, of)
 		}
 		if err != nil {
-			return summaryResult{}, err
+			return nil, err
 		}
 		age, note := ageOf(fresh, r.To, today)
 		result := summaryResult{Totals: totalsTable(c.Summary), ZoneMinutes: zoneMinutes(c.Total), DaysWithData: c.Total.Days, dataAge: age}
@@ -96,7 +96,7 @@ func (t toolset) getTrainingSummary() tools.Tool {
 		return page(rangeInput{From: in.From, Cursor: in.Cursor}, r, starts, func(head rangeResult, first, end int) summaryResult {
 			result.rangeResult = head.with(tools.NewTable(c.Periods[first:end], columns...), note)
 			return result
-		}), nil
+		})
 	})
 }
 

@@ -292,6 +292,7 @@ func TestTrainingToolsSayWhatTheyDoNotKnow(t *testing.T) {
 	// Garmin brought that session and was last read on the 10th. That the scale is further behind does not matter.
 	a.connect(fitness.ProviderWithings, june(7))
 	a.connect(fitness.ProviderGarmin, june(10))
+	a.exec("DELETE FROM activity_summaries")
 	a.exec(`UPDATE activities SET members = REPLACE(members, '"manual:', '"garmin:')`)
 	a.exec(`INSERT INTO vendor_facts VALUES (%d, 'x', 'garmin', 'training_status', %d, '', 'productive', NULL, '')`, a.user.ID, fitness.DateOf(june(9)))
 	wantJSON(t, pick(a.Call("get_readiness", `{}`).Object, "unsynced_from last_sync vendor_training_status"),

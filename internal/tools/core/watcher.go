@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +25,11 @@ func Watcher(connections *connection.Service, now func() time.Time, patience tim
 		reaches := func(s connection.Status) bool {
 			return concerns(s) && q.Through != fitness.FirstDate && q.Through >= fitness.DateOf(s.LastSync.In(zone))
 		}
-		statuses, err := connections.Freshen(ctx, q.User.ID, patience, reaches)
+		statuses, err := connections.Glance(ctx, q.User.ID)
+		if err == nil && slices.ContainsFunc(statuses, func(s connection.Status) bool { return reaches(s) && s.Stale(now()) }) {
+			statuses, err = connections.Freshen(ctx, q.User.ID, patience, reaches)
+		}
+		q.Keep(&statuses)
 		var urgent, others []string
 		for _, s := range statuses {
 			vendor, link := fitness.ProviderName(s.Provider), q.SiteURL+connection.Path(s.Provider)

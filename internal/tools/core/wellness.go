@@ -45,18 +45,18 @@ func (t toolset) getWellness() tools.Tool {
 		Description: "Daily metrics over any range: steps, energy, resting heart rate, HRV, weight, blood pressure, nutrition and more. " +
 			"Over more than a day, amounts are summed and levels averaged. Days without data have no row. " +
 			"With weight_kg comes the trend of weight, fat, lean and muscle mass over the range.",
-	}, func(ctx context.Context, call tools.Call, in wellnessInput) (wellnessResult, error) {
+	}, func(ctx context.Context, call tools.Call, in wellnessInput) (tools.Encoded, error) {
 		r, err := t.history.Range(viewer(call), in.From, in.To, in.Interval)
 		if err != nil {
-			return wellnessResult{}, err
+			return nil, err
 		}
 		metrics, has, err := t.chooseMetrics(ctx, call, in.Metrics, defaultWellness)
 		if err != nil {
-			return wellnessResult{}, err
+			return nil, err
 		}
 		trends, err := t.history.Trends(ctx, viewer(call), metrics, r)
 		if err != nil {
-			return wellnessResult{}, err
+			return nil, err
 		}
 		summaries, starts := map[fitness.Metric]metricSummary{}, []fitness.Date{}
 		for _, trend := range trends {
@@ -74,13 +74,13 @@ func (t toolset) getWellness() tools.Tool {
 		var body []history.BodyChange
 		if slices.ContainsFunc(metrics, func(m fitness.MetricInfo) bool { return m.Unit == "kg" || m.Metric == fitness.BodyFat }) && r.From < r.To {
 			if body, err = t.history.BodyChanges(ctx, viewer(call), r); err != nil {
-				return wellnessResult{}, err
+				return nil, err
 			}
 		}
 		columns := wellnessColumns(trends, r.Interval)
 		return page(in.rangeInput, r, starts, func(head rangeResult, first, end int) wellnessResult {
 			return wellnessResult{head.with(tools.NewTable(starts[first:end], columns...), notes...), summaries, bodyTable(body)}
-		}), nil
+		})
 	})
 }
 
