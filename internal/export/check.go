@@ -30,7 +30,7 @@ func decode[T any](line []byte) (record T, err error) {
 		return record, invalid("it is not one JSON record")
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return record, invalid("its %s is of the wrong type", wrong.Field)
+		return record, invalid("its %s is of the wrong type", wrong.Field[strings.LastIndex(wrong.Field, ".")+1:])
 	}
 	if key, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
 		return record, invalid("%s is not one of its keys", fitness.CleanLine(key, 60))

@@ -92,11 +92,22 @@ func TestWhatIsMissingIsSaidAndTheRestIsRestored(t *testing.T) {
 
 	for samples, why := range map[string]string{
 		"time;hr_bpm\n": "first line", "time,hr_bpm\n01/06/2026 08:00,140\n": "line 2 does not start with a time", "": "empty",
-		"time,hr_bpm\n2026-06-01T08:00:00Z,140,5\n": "too many cells", "time,hr_bpm\n2026-06-01T08:00:00Z,NaN\n": "line 2 has a hr_bpm", "time,hr_bpm,hr_bpm\n": "first line",
+		"time,hr_bpm\n2026-06-01T08:00:00Z,140,5\n": "too many cells", "time,hr_bpm\n2026-06-01T08:00:00Z,NaN\n": "line 2 has a value of hr_bpm", "time,hr_bpm,hr_bpm\n": "first line",
 	} {
 		all := exportOf("recordings", sample()["data/recordings.jsonl"])
 		all["samples/a.csv"] = samples
 		s.load(all.zip(t)).all(t, "failed", "problem").say(t, why)
+	}
+}
+
+func TestSamplesThatSpanMillenniaAreDerived(t *testing.T) {
+	t.Parallel()
+	s, all := newSite(t, nil), exportOf("recordings", strings.Replace(sample()["data/recordings.jsonl"], `"elapsed_s":20`, `"elapsed_s":31000000`, 1))
+	all["samples/a.csv"] = "time,power_w,lat_deg\n0001-01-01T00:00:00Z,100,1\n2026-06-01T08:00:00Z,100,1\n2027-05-01T08:00:00Z,100,1\n9999-01-01T00:00:00Z,100,1\n"
+	s.load(all.zip(t)).say(t, "imported recordings.jsonl")
+	workout, err := s.History.Workout(t.Context(), s.Viewer(), s.activityAt(june(1, 8)).ID)
+	if s.Must(err); len(workout.Samples.Times) < 2 {
+		t.Errorf("the times are %v", workout.Samples.Times)
 	}
 }
 

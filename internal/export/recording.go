@@ -132,6 +132,7 @@ func (f *fileRestore) loadRecording(record recordingRecord) (fitness.Recording, 
 	if err := cmp.Or(checkSummary(record.Summary), checkDetail(record.Detail)); err != nil {
 		return recording, err
 	}
+	recording.Start = recording.Start.UTC()
 	if record.Provider == fitness.ProviderFile && record.Start.After(f.Import.CreatedAt.AddDate(1, 0, 0)) {
 		recording.ClockUnset = true
 	}

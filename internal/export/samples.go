@@ -72,7 +72,7 @@ func readSamples(text string) (fitness.Samples, error) {
 			}
 			value, err := strconv.ParseFloat(cell, 64)
 			if err != nil || !(value >= channel.Min && value <= channel.Max) {
-				return fitness.Samples{}, invalid("line %d has a %s that is no number, or none that can be measured", number, channel.Channel)
+				return fitness.Samples{}, invalid("line %d has a value of %s that is no number, or none that can be measured", number, channel.Channel)
 			}
 			builder.Set(channel.Channel, value)
 		}
