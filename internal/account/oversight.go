@@ -12,11 +12,11 @@ import (
 // shownFailures is how many failed jobs Oversight lists.
 const shownFailures = 20
 
-// The parts of Oversight.
-type (
-	FailedJob         = store.FailedJob
-	FailingConnection = store.FailingConnection
-)
+// FailedJob is a job whose last try failed.
+type FailedJob = store.FailedJob
+
+// FailingConnection is a connection that is signed out, or whose last sync failed.
+type FailingConnection = store.FailingConnection
 
 // JobCounts counts the jobs of one kind that the queue still holds.
 type JobCounts struct {
