@@ -60,3 +60,26 @@ func TestNoDeletedByteStaysInSQLitesFiles(t *testing.T) {
 	equal(t, storetest.Rows(t, s.db, "PRAGMA integrity_check"), []string{"ok"})
 	equal(t, rowsOf(staying), before)
 }
+
+func TestScrubbingSparesAFileWithPointerMaps(t *testing.T) {
+	s, _, athlete := newClub(t)
+	if s.db.Dialect() != store.SQLite {
+		return
+	}
+	ctx := t.Context()
+	s.exec("PRAGMA auto_vacuum = INCREMENTAL")
+	s.exec("VACUUM")
+	equal(t, storetest.Rows(t, s.db, "PRAGMA auto_vacuum"), []string{"2"})
+	// Page 2 is the first map. Make it one that could pass for a b-tree page with unused space.
+	var original []byte
+	ok(t, s.db.Pool().QueryRowContext(ctx, "SELECT data FROM sqlite_dbpage WHERE pgno = 2").Scan(&original))
+	lookalike := append([]byte{0x05, 0, 0, 0, 0, 0x01, 0}, original[7:]...)
+	s.exec("UPDATE sqlite_dbpage SET data = $1 WHERE pgno = 2", lookalike)
+	before := storetest.Rows(t, s.db, "SELECT data FROM sqlite_dbpage WHERE pgno = 2")
+	ok(t, s.db.Scrub(ctx))
+	equal(t, storetest.Rows(t, s.db, "SELECT data FROM sqlite_dbpage WHERE pgno = 2"), before)
+
+	s.exec("UPDATE sqlite_dbpage SET data = $1 WHERE pgno = 2", original)
+	accounttest.Delete(t, s.Service, athlete.ID)
+	equal(t, storetest.Rows(t, s.db, "PRAGMA integrity_check"), []string{"ok"})
+}

@@ -40,8 +40,11 @@ func (s *Store) Scrub(ctx context.Context) error {
 }
 
 func (s *Store) scrubPages(ctx context.Context, first int) (more bool, err error) {
-	var count int
-	if err := s.write(ctx).Raw("PRAGMA page_count").Row().Scan(&count); err != nil || count >= scrubLimit {
+	// With auto_vacuum, which Musette never turns on, there are pointer-map pages
+	// that begin as b-tree pages do.
+	var count, autoVacuum int
+	err = s.write(ctx).Raw("SELECT page_count, auto_vacuum FROM pragma_page_count, pragma_auto_vacuum").Row().Scan(&count, &autoVacuum)
+	if err != nil || count >= scrubLimit || autoVacuum != 0 {
 		return false, err
 	}
 	type page struct {
