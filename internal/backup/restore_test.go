@@ -112,7 +112,9 @@ func TestARefusedOrFailedRestoreLeavesTheDataWhole(t *testing.T) {
 	t.Parallel()
 	place := storetest.MigratedPlace(t)
 	must(t, withUser(t, place, before).Close())
-	with := func(statements ...string) string { return backUp(t, withUser(t, migratedSQLite(t), after, statements...), "") }
+	with := func(statements ...string) string {
+		return backUp(t, withUser(t, migratedSQLite(t), after, statements...), "")
+	}
 	sound := with()
 	edited := func(name, from, to string) string {
 		return repacked(t, sound, name, func(content []byte) []byte { return bytes.Replace(content, []byte(from), []byte(to), 1) })

@@ -111,8 +111,6 @@ func (r tableRows) Values() ([]any, error) {
 		case []byte:
 			if c.Type == "TEXT" {
 				values[i] = string(value)
-			} else if value == nil { // an empty blob, which the drivers would write as NULL
-				values[i] = []byte{}
 			}
 		}
 		if text, ok := values[i].(string); ok && r.text != nil {
