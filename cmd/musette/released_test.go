@@ -75,8 +75,14 @@ func TestReleasedSettingsStay(t *testing.T) {
 			if strings.HasSuffix(path, "_test.go") {
 				continue
 			}
-			for _, match := range read.FindAllSubmatch(sure(fs.ReadFile(project, path))(t), -1) {
-				now[string(match[1])] = promise{}
+			for line := range strings.Lines(string(sure(fs.ReadFile(project, path))(t))) {
+				// The expression alone takes seconds under the race detector.
+				if !strings.Contains(line, "nv") && !strings.Contains(line, "from[") {
+					continue
+				}
+				for _, match := range read.FindAllStringSubmatch(line, -1) {
+					now[match[1]] = promise{}
+				}
 			}
 		}
 	}
