@@ -15,14 +15,13 @@ import (
 )
 
 // settling is how long a server is left alone before its memory counts as idle.
-const settling = 25 * time.Second
+const settling = 15 * time.Second
 
 // BenchmarkServerFootprint measures the memory of a built binary, which lacks the
 // tests' libraries, before and after it imports ten years of daily rides and is
 // called flat out; and the size of its data folder then.
 func BenchmarkServerFootprint(b *testing.B) {
 	const days = 3653
-	path, fitBytes := writeRides(b, days)
 	i := freshInstall(b)
 	i.program = filepath.Join(b.TempDir(), "musette")
 	if out, err := exec.Command("go", "build", "-o", i.program, ".").CombinedOutput(); err != nil {
@@ -30,7 +29,9 @@ func BenchmarkServerFootprint(b *testing.B) {
 	}
 	i.run("user", "add", userEmail, "--daily-quota", "unlimited")
 	agent, server := i.agent("--upload", "--toolsets", "core"), i.serve()
-	time.Sleep(settling)
+	settled := time.After(settling)
+	path, fitBytes := writeRides(b, days)
+	<-settled
 	b.ReportMetric(server.residentMB(), "started-MB")
 
 	for i.must(upload(i.url, agent.Key, path)); agent.Call("get_data_coverage", `{}`).Object["imports_waiting"] != nil; {
