@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -32,6 +33,7 @@ func tendMemory(ctx context.Context) {
 		}
 		if calm == restSeconds {
 			debug.SetGCPercent(100)
+			runtime.GC() // pools let go only at the second collection
 			debug.FreeOSMemory()
 		}
 	}

@@ -78,6 +78,8 @@ func openSQLite(ctx context.Context, dataDir string) (*Store, error) {
 		if s.readPool, s.reader, err = connectSQLite(path, 4, "query_only(1)"); err != nil {
 			return errors.Join(err, s.writePool.Close())
 		}
+		// Each holds up to 4 MB. The sweeps, which come more often, keep one open.
+		s.readPool.SetConnMaxIdleTime(11 * time.Second)
 		return nil
 	})
 	if err != nil {
