@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
@@ -74,7 +73,7 @@ func explain(err error) (int, *fitness.Error) {
 	case errors.Is(err, echo.ErrNotFound):
 		err = fitness.Errorf(fitness.NotFound, "There is nothing at this address. Check it for typing mistakes.")
 	case isTooLarge && !fitness.Is(err, fitness.TooLarge):
-		err = fitness.Errorf(fitness.TooLarge, "That is more than this address takes (%s). Send less at a time.", byteSize(tooLarge.Limit))
+		err = fitness.Errorf(fitness.TooLarge, "That is more than this address takes (%s). Send less at a time.", views.FileSize(tooLarge.Limit))
 	}
 	failure := fitness.AsError(err)
 	return statusOf(failure.Code), failure
@@ -122,12 +121,4 @@ func errorTitle(status int) string {
 		return "Something went wrong"
 	}
 	return "That did not work"
-}
-
-func byteSize(n int64) string {
-	size, units := float64(n)/1024, []string{"KiB", "MiB", "GiB"}
-	for size >= 1024 && len(units) > 1 {
-		size, units = size/1024, units[1:]
-	}
-	return fmt.Sprintf("%.4g %s", size, units[0])
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/oauth"
 	"github.com/musette/musette/internal/outage"
+	"github.com/musette/musette/views"
 )
 
 // allowAnyOrigin lets an agent that runs in a browser read the reply.
@@ -45,7 +46,7 @@ func (s *Server) serverMetadata(c echo.Context) error {
 func (s *Server) registerClient(c echo.Context) error {
 	body, err := io.ReadAll(c.Request().Body)
 	if err != nil {
-		return refuseClient(c, &oauth.Error{Code: oauth.InvalidClientMetadata, Description: "The body broke off, or is larger than " + byteSize(oauth.MaxMetadataBytes) + "."})
+		return refuseClient(c, &oauth.Error{Code: oauth.InvalidClientMetadata, Description: "The body broke off, or is larger than " + views.FileSize(oauth.MaxMetadataBytes) + "."})
 	}
 	registration, err := s.OAuth.Register(c.Request().Context(), s.peerOf(c), body)
 	if err != nil {
@@ -58,7 +59,7 @@ func (s *Server) registerClient(c echo.Context) error {
 func (s *Server) fromClient(handle func(echo.Context, oauth.Request) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		if c.Request().ParseForm() != nil {
-			return refuseClient(c, &oauth.Error{Code: oauth.InvalidRequest, Description: "The body must be a URL-encoded form of up to " + byteSize(maxFormBytes) + "."})
+			return refuseClient(c, &oauth.Error{Code: oauth.InvalidRequest, Description: "The body must be a URL-encoded form of up to " + views.FileSize(maxFormBytes) + "."})
 		}
 		request := oauth.Request{Peer: s.peerOf(c), Form: posted(c)}
 		request.BasicID, request.BasicSecret, _ = c.Request().BasicAuth()

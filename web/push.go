@@ -9,6 +9,7 @@ import (
 
 	"github.com/musette/musette/internal/fitness"
 	"github.com/musette/musette/internal/ingest"
+	"github.com/musette/musette/views"
 )
 
 const pushPath = "/api/health-auto-export"
@@ -27,7 +28,7 @@ func (s *Server) postPush(c echo.Context) error {
 	}
 	caller, request := callerOf(c), c.Request()
 	limit := s.Ingest.Limits().FileBytes
-	tooLarge := fitness.Errorf(fitness.TooLarge, "This push is larger than %s. Turn on Batch Requests in the app, or send fewer days at a time.", byteSize(limit))
+	tooLarge := fitness.Errorf(fitness.TooLarge, "This push is larger than %s. Turn on Batch Requests in the app, or send fewer days at a time.", views.FileSize(limit))
 	if request.ContentLength > limit {
 		return tooLarge
 	}
