@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -75,10 +74,7 @@ func (i install) with(settings ...string) install {
 
 // onAnotherPort returns a replica of the installation.
 func (i install) onAnotherPort() install {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	i.must(err)
-	defer listener.Close()
-	port := listener.Addr().(*net.TCPAddr).Port
+	port := i.freePort()
 	i.url = fmt.Sprintf("http://localhost:%d", port)
 	return i.with(fmt.Sprint("PORT=", port))
 }
