@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/musette/musette/internal/format/archive/archivetest"
 	"github.com/musette/musette/internal/store"
 	"github.com/musette/musette/internal/store/storetest"
 )
@@ -133,4 +135,25 @@ func testFullDisk(t *testing.T, want undisturbed) {
 	})
 	s.wantUndisturbed(want, disk.server)
 	writes.wantKept()
+}
+
+// Waiting for room would keep one of the few workers for good.
+func TestAZIPThatDoesNotFitTheTemporaryFolderEndsItsImport(t *testing.T) {
+	i := newInstall(t)
+	i.addAthlete()
+	agent, server := i.agent("--upload"), i.serve()
+	const room = 6 << 20
+	s := &scene{install: i}
+	smallDisk{scene: s, server: server}.limitFiles(fmt.Sprint(room))
+	inner := append([]byte("PK\x03\x04"), make([]byte, room)...)
+	reply := s.send(http.MethodPost, i.url+"/api/imports", agent.Key, archivetest.ZIP(t, archivetest.File("inner.zip", inner)))
+	var receipt struct{ ID string }
+	i.must(json.Unmarshal([]byte(reply.Body), &receipt))
+	i.eventually("the import has failed, or waits", func() bool {
+		reply = s.send(http.MethodGet, i.url+"/api/imports/"+receipt.ID, agent.Key, nil)
+		return strings.Contains(reply.Body, `"state":"failed"`) || strings.Contains(server.stderr.String(), "outage")
+	})
+	if !strings.Contains(reply.Body, "temporary folder has no room") {
+		t.Errorf("the import says %s", reply.Body)
+	}
 }

@@ -27,7 +27,11 @@ func (w *walker) spoolAndUnzip(at place, content io.Reader) error {
 	}
 	defer spool.Close()
 	size, err := io.Copy(spool, content)
-	switch {
+	switch failure, ofAFile := errors.AsType[*os.PathError](err); {
+	// The folder may never have that much room, so this is no outage to wait out.
+	// It ends the walk: a refusal of this ZIP alone would renumber the files of a later try.
+	case ofAFile && failure.Path == spool.Name():
+		return fitness.Errorf(fitness.TooLarge, "the server's temporary folder has no room for a ZIP that is inside another archive; unpack the outer one, and import its files")
 	case fitness.Is(err, fitness.Invalid):
 		return w.refuse(at, err)
 	case err != nil:
