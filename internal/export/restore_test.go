@@ -78,6 +78,21 @@ func TestUndoRemovesWhatOnlyThatRestoreSupplied(t *testing.T) {
 	same(t, "the notes for undo", []string(nil), s.rows("SELECT name FROM restored_rows"))
 }
 
+func TestAWorkoutWithADeletedPieceOutlastsTheUndoOfAnotherImport(t *testing.T) {
+	t.Parallel()
+	s, ctx := newSite(t, nil), t.Context()
+	s.RunJobs()
+	s.load(s.ride(2))
+	first := s.lastImport()
+	s.Must(s.Ingest.Cut(ctx, s.User.ID, s.activityAt(june(2, 8)).ID, time.Minute))
+	s.Must(s.Ingest.Delete(ctx, s.User.ID, s.activityAt(june(2, 8).Add(time.Minute)).ID))
+	want := s.state()
+
+	s.load(s.export()).all(t, "unchanged")
+	s.undo(first)
+	same(t, "the account", want, s.state())
+}
+
 func TestAnUploadKeyRestoresOnlyWhatAFileCouldHold(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, nil)

@@ -104,16 +104,18 @@ func (s *Store) SaveRecordings(ctx context.Context, user fitness.UserID, origin 
 
 func (s *Store) saveRecording(ctx context.Context, user fitness.UserID, origin string, file Packed, r packedRecording) (changed bool, err error) {
 	db := s.write(ctx)
-	const deletions = "FROM edits WHERE user_id = ? AND natural_key = ? AND kind = ?"
-	var deleted int64
+	const ofKind = "FROM edits WHERE user_id = ? AND natural_key = ? AND kind = ?"
+	var deleted, revived bool
 	if file.Synced {
-		if err := db.Raw("SELECT COUNT(*) "+deletions, user, r.key, fitness.EditDelete).Scan(&deleted).Error; err != nil || deleted > 0 {
-			return false, err
-		}
+		// With a cut, only some pieces are deleted, and the others need the recording.
+		err = db.Raw("SELECT EXISTS (SELECT 1 "+ofKind+") AND NOT EXISTS (SELECT 1 "+ofKind+")",
+			user, r.key, fitness.EditDelete, user, r.key, fitness.EditCut).Row().Scan(&deleted)
+	} else {
+		result := db.Exec("DELETE "+ofKind, user, r.key, fitness.EditDelete)
+		revived, err = result.RowsAffected > 0, result.Error
 	}
-	revived := db.Exec("DELETE "+deletions, user, r.key, fitness.EditDelete)
-	if revived.Error != nil {
-		return false, revived.Error
+	if err != nil || deleted {
+		return false, err
 	}
 	var versions []struct {
 		ID, AsOf int64
@@ -144,7 +146,7 @@ func (s *Store) saveRecording(ctx context.Context, user fitness.UserID, origin s
 	if err == nil {
 		err = db.Exec("INSERT INTO recording_origins (recording_id, user_id, origin) VALUES (?, ?, ?) ON CONFLICT DO NOTHING", id, user, origin).Error
 	}
-	return changed || revived.RowsAffected > 0, err
+	return changed || revived, err
 }
 
 // Versions returns the summary of every version of a user's recordings.
