@@ -3,7 +3,6 @@ package account
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -63,51 +62,66 @@ func (s *Service) close(ctx context.Context, tx *store.Store, id fitness.UserID,
 	return tx.EndBarredCredentials(ctx, s.now())
 }
 
-// Erase deletes all of a closed account, and waits for another process that is
-// doing so. If it is stopped, EraseDue goes on.
+// Erase deletes all of a closed account, and waits for another process that
+// is erasing. If it is stopped, EraseDue goes on.
 func (s *Service) Erase(ctx context.Context, id fitness.UserID, revoke Revoke) error {
-	return s.erase(ctx, id, revoke, lease.Forever)
+	return s.erase(ctx, []fitness.UserID{id}, revoke, lease.Forever)
 }
 
-func (s *Service) erase(ctx context.Context, id fitness.UserID, revoke Revoke, patience time.Duration) error {
-	// The id is no word of its own here, or the lease would go with the user's others.
-	held, err := lease.Desk{DB: s.db, Now: s.now}.Await(ctx, fmt.Sprint("erase#", id), patience)
+// erase has one lease for all accounts. A job that finds it taken ends at once,
+// so that erasing never holds all of the workers that the sweeps need too.
+func (s *Service) erase(ctx context.Context, ids []fitness.UserID, revoke Revoke, patience time.Duration) error {
+	held, err := lease.Desk{DB: s.db, Now: s.now}.Await(ctx, "erase accounts", patience)
 	if err != nil || held == nil {
 		return err
 	}
 	defer held.Release(ctx)
-	closed, err := s.db.ClosedUsers(ctx)
-	if err != nil || !slices.Contains(closed, id) {
+	closed, failure := s.db.ClosedUsers(ctx)
+	var emptied []fitness.UserID
+	for _, id := range closed {
+		if !slices.Contains(ids, id) {
+			continue
+		}
+		// While the credentials are still there, so that a crash cannot skip it.
+		err := revoke(ctx, id)
+		if err == nil {
+			err = s.db.EraseUserRows(ctx, id)
+		}
+		if failure = errors.Join(failure, err); err == nil {
+			emptied = append(emptied, id)
+		}
+	}
+	return errors.Join(failure, s.dropEmptied(ctx, emptied))
+}
+
+// dropEmptied scrubs once for all, since that reads the whole of a SQLite file.
+// Their rows of users go after it, so that a crash cannot skip it.
+func (s *Service) dropEmptied(ctx context.Context, ids []fitness.UserID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	err := s.db.Scrub(ctx)
+	if err != nil {
 		return err
 	}
-	// While the credentials are still there, so that a crash cannot skip it.
-	if err := revoke(ctx, id); err != nil {
-		return err
+	for _, id := range ids {
+		err = errors.Join(err, s.db.DeleteUser(ctx, id))
 	}
-	if err := s.db.EraseUserRows(ctx, id); err != nil {
-		return err
-	}
-	if err := s.db.Scrub(ctx); err != nil {
-		return err
-	}
-	if err := s.db.DeleteUser(ctx, id); err != nil {
-		return err
-	}
-	return s.db.EmptyJournal(ctx)
+	return errors.Join(err, s.db.EmptyJournal(ctx))
 }
 
 // Closed lists the accounts that are closed and not yet erased.
 func (s *Service) Closed(ctx context.Context) ([]fitness.UserID, error) { return s.db.ClosedUsers(ctx) }
 
-// EraseDue closes the accounts whose notice has run out, and erases each closed
-// account that no other process is erasing. Run it every minute.
+// EraseDue closes the accounts whose notice has run out, and erases all closed
+// accounts unless another process is erasing. Run it every minute.
 func (s *Service) EraseDue(ctx context.Context, revoke Revoke) error {
-	failures := []error{s.closeOverdue(ctx)}
+	failure := s.closeOverdue(ctx)
 	closed, err := s.db.ClosedUsers(ctx)
-	for _, id := range closed {
-		failures = append(failures, s.erase(ctx, id, revoke, 0))
+	if len(closed) > 0 {
+		err = s.erase(ctx, closed, revoke, 0)
 	}
-	return errors.Join(append(failures, err)...)
+	return errors.Join(failure, err)
 }
 
 func (s *Service) closeOverdue(ctx context.Context) error {

@@ -133,3 +133,23 @@ func TestErasingCommitsInStepsAndGoesOnAfterAFailure(t *testing.T) {
 	ok(t, s.Erase(ctx, again.ID, accounttest.NoVendors))
 	s.signIn(again)
 }
+
+// The job comes every minute, and shares its few workers with the sweeps that start syncs.
+func TestOneJobErasesAllAndOneFailureHoldsUpNoOther(t *testing.T) {
+	s, _, athlete := newClub(t)
+	ctx := t.Context()
+	for _, user := range []account.User{athlete, s.user("second@example.com"), s.user("third@example.com")} {
+		ok(t, s.CloseOwn(ctx, user))
+	}
+	lost := errors.New("the database is gone")
+	err := s.EraseDue(ctx, func(_ context.Context, id fitness.UserID) error {
+		if id != athlete.ID {
+			return nil
+		}
+		ok(t, s.replica().EraseDue(ctx, func(context.Context, fitness.UserID) error { return errors.New("a second job is erasing too") }))
+		return lost
+	})
+	if closed, _ := s.Closed(ctx); !errors.Is(err, lost) || len(closed) != 1 || closed[0] != athlete.ID {
+		t.Errorf("%v are left, with %v", closed, err)
+	}
+}
