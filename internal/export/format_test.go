@@ -25,7 +25,7 @@ var fates = map[string]string{
 		edits thresholds excluded_readings source_preferences coach_records activity_aliases`,
 	"exported in part":   "users connections sync_tasks activities",
 	"made by the import": "recording_origins health_origins restored_rows imports import_chunks import_files",
-	"derived":            "derive_states dirty_days activity_sources activity_digests derived_thresholds metric_days nights health_coverage",
+	"derived":            "derive_states dirty_days activity_sources activity_digests activity_summaries derived_thresholds metric_days nights health_coverage",
 	"a way in, or an approval": `links sign_ins known_networks counters grants identities identity_claims issuer_grants sign_in_trips connection_attempts
 		downloads coach_snapshots oauth_codes oauth_devices oauth_access_tokens oauth_refresh_tokens`,
 	"this server's log": "usage_days calls account_events admin_actions",

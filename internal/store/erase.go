@@ -76,7 +76,7 @@ func userRows() []deletion {
 	}
 	for _, table := range []string{
 		"edits", "thresholds", "derived_thresholds", "excluded_readings", "source_preferences", "dirty_days", "metric_days",
-		"nights", "health_coverage", "vendor_thresholds", "vendor_facts", "connection_attempts",
+		"nights", "health_coverage", "activity_summaries", "vendor_thresholds", "vendor_facts", "connection_attempts",
 		"usage_days", "account_events", "sign_ins", "sign_in_trips", "identity_claims", "counters",
 	} {
 		rows = append(rows, deletion{table, pruneStep, own})
