@@ -67,7 +67,7 @@ func TestOnlyAdminsAdminister(t *testing.T) {
 	// A method that takes a User is either above or about that user alone.
 	own := map[string]bool{
 		"Calls": true, "CallsPerDay": true, "CreateKey": true, "Events": true, "Grant": true, "Grants": true, "NoteByCommand": true,
-		"Quota": true, "RevokeGrant": true, "RevokeSignIn": true, "SaveSettings": true, "SignIns": true,
+		"Quota": true, "QuotaUnder": true, "RevokeGrant": true, "RevokeSignIn": true, "SaveSettings": true, "SignIns": true,
 		"AllowIssuer": true, "Claims": true, "ConfirmClaim": true, "Identities": true, "Identity": true, "IssuerRevoked": true,
 		"LinkProvider": true, "Unlink": true,
 		"ApproveAgent": true, "ConnectedSince": true, "SetAccess": true, "CloseOwn": true,
