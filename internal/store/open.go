@@ -72,14 +72,13 @@ func openSQLite(ctx context.Context, dataDir string) (*Store, error) {
 		if err := createPrivate(path); err != nil {
 			return err
 		}
-		if s.writePool, s.writer, err = connectSQLite(path, 1, "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(1)", "secure_delete(1)"); err != nil {
+		if s.writePool, s.writer, err = connectSQLite(path, 1, "journal_mode(WAL)", "synchronous(NORMAL)", "foreign_keys(1)", "secure_delete(1)", writerCheckpoint); err != nil {
 			return err
 		}
 		if s.readPool, s.reader, err = connectSQLite(path, 4, "query_only(1)"); err != nil {
 			return errors.Join(err, s.writePool.Close())
 		}
-		// Each holds up to 4 MB. The sweeps, which come more often, keep one open.
-		s.readPool.SetConnMaxIdleTime(11 * time.Second)
+		s.checkpoints = &checkpointer{pool: s.readPool}
 		return nil
 	})
 	if err != nil {

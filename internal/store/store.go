@@ -34,6 +34,8 @@ type Store struct {
 	readPool, writePool *sql.DB
 	// lockFile guards migrations on SQLite.
 	lockFile string
+	// checkpoints is nil on PostgreSQL.
+	checkpoints *checkpointer
 }
 
 // Dialect says which kind of database this is.
@@ -53,7 +55,12 @@ func (s *Store) SQLTx() *sql.Tx {
 func (s *Store) Ping(ctx context.Context) error { return s.readPool.PingContext(ctx) }
 
 // Close closes the connections.
-func (s *Store) Close() error { return errors.Join(s.readPool.Close(), s.writePool.Close()) }
+func (s *Store) Close() error {
+	if s.checkpoints != nil {
+		return errors.Join(s.checkpoints.closePool(), s.writePool.Close())
+	}
+	return errors.Join(s.readPool.Close(), s.writePool.Close())
+}
 
 // Transaction runs work on a Store whose calls commit together, or not at all
 // if work fails. Called on such a Store, it joins the transaction. Work must
@@ -62,6 +69,7 @@ func (s *Store) Transaction(ctx context.Context, work func(tx *Store) error) err
 	if s.SQLTx() != nil {
 		return work(s)
 	}
+	defer s.checkpoints.plan()
 	return s.write(ctx).Transaction(func(tx *gorm.DB) error { return work(s.on(tx)) })
 }
 
