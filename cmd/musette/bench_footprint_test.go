@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -32,7 +31,7 @@ func BenchmarkServerFootprint(b *testing.B) {
 	settled := time.After(settling)
 	path, fitBytes := writeRides(b, days)
 	<-settled
-	b.ReportMetric(server.residentMB(), "started-MB")
+	server.reportMemory(b, "started")
 
 	for i.must(upload(i.url, agent.Key, path)); agent.Call("get_data_coverage", `{}`).Object["imports_waiting"] != nil; {
 		time.Sleep(250 * time.Millisecond)
@@ -42,7 +41,7 @@ func BenchmarkServerFootprint(b *testing.B) {
 	}
 	flatOut().during(b, targetOf(i, []string{agent.Key}, everydayMix(fitness.DateOf(time.Now()))...), 2*time.Second)
 	time.Sleep(settling)
-	b.ReportMetric(server.residentMB(), "after-work-MB")
+	server.reportMemory(b, "after-work")
 
 	files, err := os.ReadDir(i.place.DataDir)
 	i.must(err)
@@ -77,11 +76,8 @@ func writeRides(b *testing.B, days int) (path string, fitBytes int) {
 	return file.Name(), fitBytes
 }
 
-// residentMB is a process's resident memory now, or 0 where there is no /proc.
-func (p *process) residentMB() float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-	_, line, _ := strings.Cut(string(status), "VmRSS:")
-	var kib float64
-	_, _ = fmt.Sscan(line, &kib)
-	return kib * 1024 / 1e6
+// reportMemory gives what is resident, and the part of it that is not the program's file.
+func (p *process) reportMemory(b *testing.B, when string) {
+	b.ReportMetric(p.statusMB("VmRSS"), when+"-resident-MB")
+	b.ReportMetric(p.statusMB("RssAnon"), when+"-own-MB")
 }

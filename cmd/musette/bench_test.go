@@ -33,16 +33,19 @@ func timed(work func()) time.Duration {
 	return time.Since(start)
 }
 
-// peakMB follows a process to its end and returns its peak resident memory,
-// or 0 where there is no /proc.
+// statusMB is one of the sizes that Linux gives of a running process, or else 0.
+func (p *process) statusMB(name string) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
+	_, line, _ := strings.Cut(string(status), name+":")
+	var kib float64
+	_, _ = fmt.Sscan(line, &kib)
+	return kib * 1024 / 1e6
+}
+
+// peakMB follows a process to its end and returns its peak resident memory.
 func (p *process) peakMB() (peak float64) {
 	for {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Process.Pid))
-		if _, line, found := strings.Cut(string(status), "VmHWM:"); found {
-			var kib float64
-			_, _ = fmt.Sscan(line, &kib)
-			peak = kib * 1024 / 1e6
-		}
+		peak = max(peak, p.statusMB("VmHWM"))
 		select {
 		case <-p.ended:
 			return peak
