@@ -97,7 +97,7 @@ func (l *ledger) drain() {
 // next takes the next group. In a crowd, fewer commits are worth a wait, since
 // each one also empties the page caches of SQLite's readers.
 func (l *ledger) next() []*entry {
-	for waited := time.Duration(0); l.crowded && l.count() < fullGroup && waited < gatherTime; waited += time.Millisecond {
+	for began := time.Now(); l.crowded && l.count() < fullGroup && time.Since(began) < gatherTime; {
 		time.Sleep(time.Millisecond)
 	}
 	l.mu.Lock()
@@ -120,7 +120,7 @@ func (l *ledger) count() int {
 // may have taken effect.
 func (l *ledger) commit(ctx context.Context, group []*entry) {
 	var statementErr error
-	err := l.db.Transaction(ctx, func(tx *store.Store) error {
+	err := l.db.UrgentTransaction(ctx, func(tx *store.Store) error {
 		statementErr = l.write(ctx, tx, group)
 		return statementErr
 	})

@@ -9,10 +9,10 @@ import (
 
 const (
 	// checkpointDelay lets the commits of that time share one wait for the disk.
-	checkpointDelay = 100 * time.Millisecond
-	// writerCheckpoint has the writer itself finish the work when the log has 16 MB.
+	checkpointDelay = 50 * time.Millisecond
+	// writerCheckpoint has the writer itself finish the work when the log has 8 MB.
 	// Only then can a log that is written without pause start over.
-	writerCheckpoint = "wal_autocheckpoint(4000)"
+	writerCheckpoint = "wal_autocheckpoint(2000)"
 )
 
 // checkpointer moves SQLite's write-ahead log into the file on a reader's

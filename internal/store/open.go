@@ -13,6 +13,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/semaphore"
 	"gorm.io/driver/postgres"
 	gormsqlite "gorm.io/driver/sqlite"
 	"gorm.io/gorm"
@@ -66,7 +67,7 @@ func openSQLite(ctx context.Context, dataDir string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the data folder; set MUSETTE_DATA_DIR to a writable one: %w", err)
 	}
-	s := &Store{dialect: SQLite, lockFile: path + ".lock"}
+	s := &Store{dialect: SQLite, lockFile: path + ".lock", turn: semaphore.NewWeighted(1)}
 	// Two processes that turn a new file to WAL at once fail instead of waiting.
 	err = s.withFileLock(ctx, func() error {
 		if err := createPrivate(path); err != nil {

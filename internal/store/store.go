@@ -9,6 +9,7 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"golang.org/x/sync/semaphore"
 	"gorm.io/gorm"
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
@@ -34,7 +35,8 @@ type Store struct {
 	readPool, writePool *sql.DB
 	// lockFile guards migrations on SQLite.
 	lockFile string
-	// checkpoints is nil on PostgreSQL.
+	// turn queues transactions for SQLite's writer. It and checkpoints are nil on PostgreSQL.
+	turn        *semaphore.Weighted
 	checkpoints *checkpointer
 }
 
@@ -66,6 +68,18 @@ func (s *Store) Close() error {
 // if work fails. Called on such a Store, it joins the transaction. Work must
 // use only the Store it is given and be brief: SQLite has one writer.
 func (s *Store) Transaction(ctx context.Context, work func(tx *Store) error) error {
+	if s.turn != nil && s.SQLTx() == nil {
+		if err := s.turn.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer s.turn.Release(1)
+	}
+	return s.UrgentTransaction(ctx, work)
+}
+
+// UrgentTransaction is Transaction for the writes that every tool call waits for.
+// On SQLite it passes the queue, and waits for one other transaction at most.
+func (s *Store) UrgentTransaction(ctx context.Context, work func(tx *Store) error) error {
 	if s.SQLTx() != nil {
 		return work(s)
 	}
