@@ -1,6 +1,7 @@
 package oauth_test
 
 import (
+	"context"
 	"bytes"
 	"os"
 	"path/filepath"
@@ -192,7 +193,12 @@ func TestBarringAUserEndsTokensAndCodesForGood(t *testing.T) {
 		equal(t, outcome(s.redeem(client, code)), oauth.InvalidGrant)
 		equal(t, outcome(s.Allow(t.Context(), s.user, must(s.authorize(client)), account.PresetRead())) == accepted, !disabled)
 	}
+	tokens = s.connect(client)
 	ok(t, s.accounts.RemoveMember(t.Context(), admin, s.user.ID))
+	equal(t, s.works(tokens), false)
+	equal(t, outcome(s.refresh(client, tokens)), oauth.InvalidGrant)
+	ok(t, s.accounts.CloseMember(t.Context(), admin, s.user.ID))
+	ok(t, s.accounts.Erase(t.Context(), s.user.ID, func(context.Context, fitness.UserID) error { return nil }))
 	equal(t, s.count("oauth_refresh_tokens")+s.count("oauth_access_tokens")+s.count("oauth_codes"), 0)
 }
 
