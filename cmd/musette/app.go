@@ -91,6 +91,7 @@ func (a *app) wireServices() error {
 	a.accounts = account.New(a.db, a.now, options...)
 	a.history = history.New(a.db, a.now)
 	a.ingest = ingest.New(a.db, a.queue, ingest.DefaultLimits(), a.now, a.log)
+	a.ingest.Called = a.accounts.Called
 	a.connections = connection.New(connection.Config{
 		DB: a.db, Queue: a.queue, Keys: a.keys, PublicURL: a.publicURL, Providers: a.providers, Setting: a.env.get, Now: a.now, Log: a.log,
 	})

@@ -42,6 +42,8 @@ type ledger struct {
 	mu      sync.Mutex
 	waiting []*entry
 	running bool
+	// lastAt is when the latest entry came, by the machine's clock.
+	lastAt time.Time
 	// crowded says that the last group was a crowd. Only drain uses it.
 	crowded bool
 }
@@ -54,7 +56,7 @@ func (l *ledger) submit(ctx context.Context, e *entry) error {
 	}
 	e.done = make(chan struct{})
 	l.mu.Lock()
-	l.waiting = append(l.waiting, e)
+	l.waiting, l.lastAt = append(l.waiting, e), time.Now()
 	if !l.running {
 		l.running = true
 		go l.drain()
@@ -70,6 +72,13 @@ func (l *ledger) submit(ctx context.Context, e *entry) error {
 		<-e.done
 	}
 	return e.err
+}
+
+// Called reports whether this process has had a tool call in the last second.
+func (s *Service) Called() bool {
+	s.ledger.mu.Lock()
+	defer s.ledger.mu.Unlock()
+	return time.Since(s.ledger.lastAt) < time.Second
 }
 
 func (l *ledger) withdraw(e *entry) bool {

@@ -34,9 +34,12 @@ func (s *Service) rewrite(ctx context.Context, user fitness.UserID, held *lease.
 	var saving errgroup.Group
 	for batch := range slices.Chunk(changes, deriveBatch) {
 		var analysing errgroup.Group
-		analysing.SetLimit(cap(s.cores))
+		analysing.SetLimit(cap(s.cores.all))
 		for i := range batch {
-			analysing.Go(func() error { return s.analyse(ctx, user, timeline, &batch[i]) })
+			analysing.Go(func() (err error) {
+				s.onCore(func() { err = s.analyse(ctx, user, timeline, &batch[i]) })
+				return err
+			})
 		}
 		if err, saveErr := analysing.Wait(), saving.Wait(); err != nil || saveErr != nil {
 			return cmp.Or(saveErr, err)

@@ -4,7 +4,6 @@ package ingest
 
 import (
 	"log/slog"
-	"runtime"
 	"time"
 
 	"github.com/musette/musette/internal/format/archive"
@@ -32,20 +31,22 @@ func DefaultLimits() Limits {
 
 // Service changes athletes' histories.
 type Service struct {
-	db     *store.Store
-	queue  *jobs.Queue
-	limits Limits
-	now    func() time.Time
-	leases lease.Desk
-	log    *slog.Logger
-	// cores has a place for each file being parsed, by all imports together.
-	cores    chan struct{}
+	// Called reports whether this process is answering tool calls. Optional.
+	Called func() bool
+
+	db       *store.Store
+	queue    *jobs.Queue
+	limits   Limits
+	now      func() time.Time
+	leases   lease.Desk
+	log      *slog.Logger
+	cores    cores
 	restorer Restorer
 }
 
 // New makes the service and gives the queue its jobs.
 func New(db *store.Store, queue *jobs.Queue, limits Limits, now func() time.Time, log *slog.Logger) *Service {
-	s := &Service{db: db, queue: queue, limits: limits, now: now, leases: lease.Desk{DB: db, Now: now}, log: log, cores: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	s := &Service{db: db, queue: queue, limits: limits, now: now, leases: lease.Desk{DB: db, Now: now}, log: log, cores: newCores()}
 	queue.Handle(importJob, s.workImport)
 	queue.Every(15*time.Second, "recover_imports", s.Recover)
 	return s

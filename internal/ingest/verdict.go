@@ -53,13 +53,7 @@ func (r *importRun) next(ctx context.Context, path string, read func() (content,
 // nextAside is next for a file of this size that is in memory. It is read on
 // another goroutine, so read must not touch the run.
 func (r *importRun) nextAside(ctx context.Context, path string, size int, read func() (content, error)) error {
-	return r.start(ctx, path, size, read, func(work func()) {
-		go func() {
-			r.service.cores <- struct{}{}
-			defer func() { <-r.service.cores }()
-			work()
-		}()
-	})
+	return r.start(ctx, path, size, read, func(work func()) { go r.service.onCore(work) })
 }
 
 func (r *importRun) start(ctx context.Context, path string, size int, read func() (content, error), run func(work func())) error {
