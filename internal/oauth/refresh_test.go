@@ -1,8 +1,8 @@
 package oauth_test
 
 import (
-	"context"
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"sync"
