@@ -23,13 +23,15 @@ const (
 // tendMemory trades memory for speed while the server is busy, and gives it back to the
 // system afterwards, which Go would take minutes to do. It returns when ctx ends.
 func tendMemory(ctx context.Context) {
-	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	var before uint64
-	for calm := 0; lease.Sleep(ctx, time.Second) == nil; before = samples[0].Value.Uint64() {
-		metrics.Read(samples)
-		if calm++; samples[0].Value.Uint64()-before >= busyBytes {
+	for calm := 1; ctx.Err() == nil; {
+		before := heapBytes("allocs")
+		if calm < restSeconds {
+			keepHeadroom(ctx)
+		} else {
+			_ = lease.Sleep(ctx, time.Second)
+		}
+		if calm++; heapBytes("allocs")-before >= busyBytes {
 			calm = 0
-			debug.SetGCPercent(int(max(100, 100*headroom/max(samples[1].Value.Uint64(), 4<<20))))
 		}
 		if calm == restSeconds {
 			debug.SetGCPercent(100)
@@ -37,4 +39,22 @@ func tendMemory(ctx context.Context) {
 			debug.FreeOSMemory()
 		}
 	}
+}
+
+// keepHeadroom takes a second. Go knows only a percentage of the live heap, and an import
+// multiplies that heap in moments, so the percentage must follow it closely.
+func keepHeadroom(ctx context.Context) {
+	const steps = 40
+	for step, was := 0, uint64(0); step < steps && lease.Sleep(ctx, time.Second/steps) == nil; step++ {
+		if live := max(heapBytes("live"), 8<<20); live != was {
+			debug.SetGCPercent(int(max(100, 100*headroom/live)))
+			was = live
+		}
+	}
+}
+
+func heapBytes(kind string) uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/" + kind + ":bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
