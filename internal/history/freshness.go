@@ -69,7 +69,7 @@ func (s *Service) Freshness(ctx context.Context, viewer Viewer) (f Freshness, er
 	return f, err
 }
 
-// lastImported takes the activities newest first.
+// lastImported takes the arrivals newest first.
 func lastImported(latest []store.Arrival, live []connection.Status) (day *fitness.Date) {
 	var all, imported mean
 	for _, a := range latest {

@@ -16,19 +16,20 @@ const habitActivities = 30
 type Recency struct {
 	// First and Last are the days of the earliest and the latest; nil without any.
 	First, Last *fitness.Date
-	// Latest are the dated ones among the last habitActivities, the newest first.
+	// Latest are the dated ones among the last habitActivities, by the way that they came, the newest first.
 	Latest []Arrival
 }
 
-// Arrival is an activity, as far as it shows how training reaches Musette.
+// Arrival is the activities that came from the same providers.
 type Arrival struct {
+	// Day is that of the newest, and Load the sum of those that have one.
 	Day  fitness.Date `json:"d"`
 	Load *float64     `json:"l"`
-	// Providers are those of its recordings.
+	// Providers are those of their recordings.
 	Providers []string `json:"p"`
 }
 
-// From reports whether a provider supplied one of the activity's recordings.
+// From reports whether a provider supplied one of each activity's recordings.
 func (a Arrival) From(provider string) bool { return slices.Contains(a.Providers, provider) }
 
 // Recency looks at a user's activities up to a day.
@@ -46,7 +47,7 @@ func (s *Store) readRecency(ctx context.Context, user fitness.UserID, to fitness
 		return r, err
 	}
 	// "+ 0" keeps SQLite from the index by day, with which it would sort the whole history.
-	r.Latest, err = scanRows(s.read(ctx).Raw(`SELECT day, training_load, members FROM
+	each, err := scanRows(s.read(ctx).Raw(`SELECT day, training_load, members FROM
 		(SELECT day, training_load, members, clock_unset, start_s, id FROM activities WHERE user_id = ? AND day + 0 <= ? ORDER BY start_s DESC, id DESC LIMIT ?) latest
 		WHERE NOT clock_unset ORDER BY start_s DESC, id DESC`, user, to, habitActivities), func(rows *sql.Rows, a *Arrival) error {
 		var members []fitness.Ref
@@ -58,5 +59,16 @@ func (s *Store) readRecency(ctx context.Context, user fitness.UserID, to fitness
 		}
 		return err
 	})
+	for _, a := range each {
+		i := slices.IndexFunc(r.Latest, func(b Arrival) bool { return slices.Equal(a.Providers, b.Providers) })
+		switch {
+		case i < 0:
+			r.Latest = append(r.Latest, a)
+		case r.Latest[i].Load == nil:
+			r.Latest[i].Load = a.Load
+		case a.Load != nil:
+			*r.Latest[i].Load += *a.Load
+		}
+	}
 	return r, err
 }
