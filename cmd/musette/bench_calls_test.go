@@ -42,11 +42,15 @@ func BenchmarkServerRate(b *testing.B) {
 
 // ledger counts everyone's calls, by their quotas and by the log.
 func (c *club) ledger() (spent, logged int) {
+	c.query("SELECT (SELECT SUM(calls) FROM usage_days), (SELECT COUNT(*) FROM calls)", &spent, &logged)
+	return spent, logged
+}
+
+func (c *club) query(text string, into ...any) {
 	db, err := store.Open(c.Context(), c.place.DatabaseURL, c.place.DataDir)
 	c.must(err)
 	defer db.Close()
-	c.must(db.Pool().QueryRow("SELECT (SELECT SUM(calls) FROM usage_days), (SELECT COUNT(*) FROM calls)").Scan(&spent, &logged))
-	return spent, logged
+	c.must(db.Pool().QueryRow(text).Scan(into...))
 }
 
 func BenchmarkServerTenYears(b *testing.B) {
@@ -116,10 +120,11 @@ func BenchmarkServerBusy(b *testing.B) {
 			idle := f.during(b, mix, 6*time.Second)
 
 			_, err := fmt.Fprintln(c.connect, newcomer)
-			for c.must(err); activitiesOf(syncer) == 0; {
+			// More than the recent days have, so the backfill has begun.
+			for c.must(err); c.recordingsOf(newcomer) < 300; {
 				c.awaitVendors()
 			}
-			before, done := activitiesOf(syncer), make(chan struct{})
+			before, done := c.recordingsOf(newcomer), make(chan struct{})
 			go func() {
 				defer close(done)
 				if err := upload(c.url, importer.Key, path); err != nil {
@@ -132,9 +137,9 @@ func BenchmarkServerBusy(b *testing.B) {
 			var busy latencies
 			took := timed(func() { busy = f.until(b, mix, done) })
 			checkTotals(importer, truth)
-			synced := activitiesOf(syncer) - before
+			synced := c.recordingsOf(newcomer) - before
 			if garmin := toolstest.Rows(syncer.Call("get_data_coverage", `{}`).Object["connections"])[0]; garmin["state"] != "syncing" || synced == 0 {
-				b.Fatalf("the backfill did not run throughout: %v, with %v more activities", garmin, synced)
+				b.Fatalf("the backfill did not run throughout: %v, with %v more recordings", garmin, synced)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(float64(len(busy)), "calls")
@@ -163,6 +168,8 @@ func keptExport(b *testing.B) (path string, truth appletest.Truth) {
 	return path, truth
 }
 
-func activitiesOf(agent toolstest.Agent) float64 {
-	return agent.Call("list_activities", `{"limit":1,"to":"2026-01-01"}`).Object["total"].(float64)
+// recordingsOf counts what has been saved, which tools show only once it is merged.
+func (c *club) recordingsOf(email string) (count float64) {
+	c.query("SELECT COUNT(*) FROM recordings r JOIN users u ON u.id = r.user_id WHERE u.email = '"+email+"'", &count)
+	return count
 }
