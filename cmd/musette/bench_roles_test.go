@@ -113,15 +113,5 @@ func serveSimulated(ctx context.Context) error {
 	if profile, err := os.Create(os.Getenv("BENCH_PROFILE")); err == nil && pprof.StartCPUProfile(profile) == nil {
 		defer pprof.StopCPUProfile()
 	}
-	return vendors.world(realWorld().env, demoCommand{At: benchInstant()}.clock()).withApp(ctx, console{err: os.Stderr}, func(a *app) error {
-		site, err := a.site()
-		if err != nil {
-			return err
-		}
-		listeners, err := a.listen()
-		if err != nil {
-			return err
-		}
-		return a.serve(ctx, site, listeners)
-	})
+	return vendors.world(realWorld().env, demoCommand{At: benchInstant()}.clock()).runServer(ctx, console{out: os.Stdout, err: os.Stderr})
 }

@@ -32,15 +32,5 @@ func faultedWorld(env environment) world {
 }
 
 func serveFaulted(ctx context.Context) error {
-	return faultedWorld(realWorld().env).withApp(ctx, console{err: os.Stderr}, func(a *app) error {
-		site, err := a.site()
-		if err != nil {
-			return err
-		}
-		listeners, err := a.listen()
-		if err != nil {
-			return err
-		}
-		return a.serve(ctx, site, listeners)
-	})
+	return faultedWorld(realWorld().env).runServer(ctx, console{out: os.Stdout, err: os.Stderr})
 }

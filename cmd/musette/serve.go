@@ -21,7 +21,11 @@ const drainTime = 20 * time.Second
 type serveCommand struct{}
 
 func (serveCommand) Run(ctx context.Context, con console) error {
-	return withApp(ctx, con, func(a *app) error {
+	return realWorld().runServer(ctx, con)
+}
+
+func (w world) runServer(ctx context.Context, con console) error {
+	return w.withApp(ctx, con, func(a *app) error {
 		site, err := a.site()
 		if err != nil {
 			return err
